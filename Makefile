@@ -1,0 +1,57 @@
+# `make` builds both programs and needs no root. The other targets are in mk/.
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+LIBRARIES := cairo libdrm libtraceevent libtracecmd libutf8proc libzstd libcap inih jansson \
+	xkbcommon xcb xcb-shm xcb-shape xcb-randr xcb-xinput xcb-present xcb-res
+# The privileged program links nothing else.
+CAPTURE_LIBRARIES := libtraceevent libcap
+
+MAIN_SOURCES := overlay/app/main.c overlay/capture/main.c
+SOURCES := $(filter-out $(MAIN_SOURCES),$(wildcard overlay/*/*.c overlay/*/*/*.c))
+# Optional parts add to these, and to LIBRARIES, or take their files out of SOURCES.
+DEFINES :=
+GENERATED_HEADERS :=
+GENERATED_OBJECTS :=
+include $(wildcard mk/features/*.mk)
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat-security
+# Asked once and only when needed, so that `make setup` works before the libraries exist.
+LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))))$(LIBRARY_FLAGS)
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(DEFINES) -Iinclude \
+	-isystem $(BUILD)/generated $(LIBRARY_FLAGS) $(WARNINGS) $(CPPFLAGS)
+libraries_of = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(1)) -lm -pthread $(LDLIBS)
+
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED_OBJECTS)
+ARCHIVE := $(BUILD)/liboverlay.a
+PROGRAMS := $(BUILD)/gpu-overlay $(BUILD)/gpu-overlay-capture
+
+.PHONY: all clean
+all: $(PROGRAMS)
+
+$(BUILD)/%.o: %.c | $(GENERATED_HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(SOURCE_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(ARCHIVE): $(OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/gpu-overlay: $(BUILD)/overlay/app/main.o $(ARCHIVE)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries_of,$(LIBRARIES))
+
+$(BUILD)/gpu-overlay-capture: $(BUILD)/overlay/capture/main.o $(ARCHIVE)
+	$(CC) $(CFLAGS) -Wl,-z,relro,-z,now $(LDFLAGS) -o $@ $^ \
+		$(call libraries_of,$(CAPTURE_LIBRARIES))
+
+clean:
+	rm -rf $(BUILD)
+
+include $(wildcard mk/*.mk)
+-include $(wildcard $(BUILD)/overlay/*/*.d $(BUILD)/overlay/*/*/*.d $(BUILD)/tests/*/*.d)

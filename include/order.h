@@ -1,0 +1,25 @@
+/* Merges records by time. Those of equal time keep the order in which they came. */
+#ifndef ORDER_H
+#define ORDER_H
+
+#include "record.h"
+
+struct order;
+
+struct order *order_create(void);
+void order_destroy(struct order *order);
+
+/* Copies the record. A RECORD_HORIZON is not kept: it releases everything up to its time. */
+void order_push(struct order *order, const struct record *record);
+
+/* Releases everything held, at the end of the input. */
+void order_flush(struct order *order);
+
+/*
+ * The oldest released record, valid until the next call to any of these. Memory is bounded: past
+ * a limit the oldest are released early. A straggler, older than one already popped, comes out
+ * with its true time, and accounting counts it.
+ */
+bool order_pop(struct order *order, struct record *record);
+
+#endif

@@ -1,0 +1,26 @@
+/* Writes records in perf.data's pipe form, which is whole up to wherever it is cut. */
+#ifndef PERF_WRITER_H
+#define PERF_WRITER_H
+
+#include "record.h"
+
+/* Takes the bytes of one or more whole records. */
+struct byte_sink {
+	void (*write)(void *context, const void *bytes, size_t size);
+	void *context;
+};
+
+struct perf_writer;
+
+/* Writes the header at once, for these formats (each with its `text`) and all of our own. */
+struct perf_writer *perf_writer_create(const struct record_format *const *formats, size_t count,
+				       struct byte_sink sink);
+void perf_writer_destroy(struct perf_writer *writer);
+
+/*
+ * A sample's format is matched by its id. A RECORD_HORIZON becomes a `tick` and the end of a
+ * round. RECORD_ENABLED writes nothing, since the header said it.
+ */
+void perf_writer_put(struct perf_writer *writer, const struct record *record);
+
+#endif

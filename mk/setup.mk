@@ -1,0 +1,11 @@
+# Installs what building and testing need, on Debian and Ubuntu. It asks for root only to do that.
+.PHONY: setup
+setup:
+	mk/install-packages mk/packages/build.txt \
+		$(if $(filter test% lint% fuzz% bench%,$(MAKECMDGOALS)),mk/packages/test.txt) \
+		$(if $(filter test-vm,$(MAKECMDGOALS)),mk/packages/vm.txt)
+
+# In `make -j setup run`, nothing may be built before the packages are there.
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif

@@ -1,0 +1,24 @@
+# tests/unit/*.c are cmocka programs, tests/program/*.sh drive the built programs, tests/tools/*.c
+# are the stand-ins that those use, and tests/support/*.c is linked into any test that calls it.
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+PROGRAM_TESTS := $(wildcard tests/program/*.sh)
+TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
+SUPPORT_ARCHIVE := $(BUILD)/libsupport.a
+TEST_LIBRARIES = $(LIBRARIES) cmocka
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+$(SUPPORT_ARCHIVE): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(UNIT_TESTS) $(TEST_TOOLS): %: %.o $(SUPPORT_ARCHIVE) $(ARCHIVE)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries_of,$(TEST_LIBRARIES))
+
+.PHONY: test test-programs test-sanitized
+test-programs: $(PROGRAMS) $(UNIT_TESTS) $(TEST_TOOLS)
+
+test: test-programs
+	BUILD=$(BUILD) tests/run $(UNIT_TESTS) $(PROGRAM_TESTS)
+
+test-sanitized:
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' test
