@@ -3,11 +3,14 @@
 #define SENSORS_H
 
 #include "record.h"
+#include "sensor_grants.h"
 
 struct sensors_options {
 	const char *procfs, *sysfs; /* never NULL */
 	const char *gpu;            /* --gpu, or NULL */
 	bool reads_oa;
+	/* From the capture process, or NULL. sensors_open() takes the descriptors and empties it. */
+	struct sensor_grants *grants;
 };
 
 struct sensors;
