@@ -1,0 +1,371 @@
+/*
+ * A stand-in GPU client. Uprobes on its empty functions make the kernel emit tracepoints named as
+ * i915's, with real format files, pids, times and rings. It prints what it did as one line of
+ * JSON, which is the truth that tests compare with.
+ */
+#include "base.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <link.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static const char usage[] =
+	"usage: gpu_client [OPTION...] [-- COMMAND to exec afterwards]\n"
+	"  --probes          print the lines for tracefs's uprobe_events, and exit\n"
+	"  --requests N      submit N requests (default 1; with --seconds, as many as fit)\n"
+	"  --seconds N       stop after N seconds; SIGTERM also stops, with the JSON printed\n"
+	"  --rate N          N requests a second (default: as fast as it can)\n"
+	"  --wait-us N       wait N microseconds for each request (default: no waits)\n"
+	"  --threads N       N more threads, called waiter, wait for the same request\n"
+	"  --migrate         change CPU in the middle of each wait\n"
+	"  --hang            then begin a wait, print the JSON, and never end it\n"
+	"  --queue           fire i915_request_queue before each add, as execbuffer does\n"
+	"  --retire          fire i915_request_retire after each request\n"
+	"  --vblank          fire drm_vblank_event with each request\n"
+	"  --card N, --class N, --instance N, --context N (the pid), --seqno N (1)\n"
+	"  --name NAME       rename the main thread first\n"
+	"  --rename NAME     rename it after the last request\n"
+	"  --children N      first fork N children, one by one, that each submit one request\n"
+	"  --gate FILE       do nothing until FILE exists\n"
+	"  --linger          after the JSON, stay until SIGTERM\n";
+
+enum { THREAD_LIMIT = 64 };
+
+static struct {
+	int64_t requests, seconds, rate, wait_us, threads, children;
+	int64_t card, class, instance, context, seqno;
+	int64_t probes, migrate, hang, queue, retire, vblank, linger;
+	const char *name, *rename, *gate;
+} settings = { .requests = -1, .wait_us = -1, .seqno = 1 };
+
+/* The kernel's time for a wait lies between `inner_ns` and `outer_ns`, whatever the load. */
+static struct {
+	_Atomic int64_t requests, waits, events, migrations, inner_ns, outer_ns;
+} tally;
+
+static volatile sig_atomic_t is_stopped;
+static cpu_set_t allowed_cpus;
+static pthread_barrier_t barrier;
+static uint32_t seqno;
+static bool is_finished;
+
+typedef void probe(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
+
+/* The kernel emulates a nop, which is cheaper than a step. The comment keeps the bodies apart. */
+#define DEFINE_PROBE(name) \
+	static void name##_body(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, \
+				uint64_t f) \
+	{ \
+		__asm__ volatile("nop /* " #name " */" ::"r"(a), "r"(b), "r"(c), "r"(d), "r"(e), \
+				 "r"(f)); \
+	} \
+	static probe *const volatile name = name##_body
+
+DEFINE_PROBE(request_queue);
+DEFINE_PROBE(request_add);
+DEFINE_PROBE(request_retire);
+DEFINE_PROBE(request_wait_begin);
+DEFINE_PROBE(request_wait_end);
+DEFINE_PROBE(vblank_event);
+
+#if defined(__aarch64__)
+#define REQUEST_FIELDS "dev=%x0:u32 ctx=%x1:u64 class=%x2:u16 instance=%x3:u16 seqno=%x4:u32"
+#define FLAGS_FIELD " flags=%x5:u32"
+#define VBLANK_FIELDS "crtc=%x0:s32 seq=%x1:u32"
+#else
+#define REQUEST_FIELDS "dev=%di:u32 ctx=%si:u64 class=%dx:u16 instance=%cx:u16 seqno=%r8:u32"
+#define FLAGS_FIELD " flags=%r9:u32"
+#define VBLANK_FIELDS "crtc=%di:s32 seq=%si:u32"
+#endif
+
+/* Turns the address that `data` points to into its offset in the program's file. */
+static int find_file_offset(struct dl_phdr_info *program, size_t size, void *data)
+{
+	uintptr_t *address = data;
+
+	(void)size;
+	for (size_t i = 0; i < program->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
+		uintptr_t within = *address - program->dlpi_addr - segment->p_vaddr;
+
+		if (segment->p_type == PT_LOAD && within < segment->p_filesz) {
+			*address = segment->p_offset + within;
+			return 1;
+		}
+	}
+	return 0;
+}
+
+static void print_probe(const char *event, probe *function, const char *fields)
+{
+	char *path = realpath("/proc/self/exe", NULL);
+	uintptr_t offset = (uintptr_t)function;
+
+	if (!path || !dl_iterate_phdr(find_file_offset, &offset))
+		abort();
+	printf("p:%s %s:0x%" PRIxPTR " %s\n", event, path, offset, fields);
+	free(path);
+}
+
+static void print_probes(void)
+{
+	print_probe("i915/i915_request_queue", request_queue, REQUEST_FIELDS FLAGS_FIELD);
+	print_probe("i915/i915_request_add", request_add, REQUEST_FIELDS);
+	print_probe("i915/i915_request_retire", request_retire, REQUEST_FIELDS);
+	print_probe("i915/i915_request_wait_begin", request_wait_begin, REQUEST_FIELDS FLAGS_FIELD);
+	print_probe("i915/i915_request_wait_end", request_wait_end, REQUEST_FIELDS);
+	print_probe("drm/drm_vblank_event", vblank_event, VBLANK_FIELDS);
+}
+
+static void fire(probe *function)
+{
+	function(settings.card, settings.context, settings.class, settings.instance, seqno, 1);
+	tally.events++;
+}
+
+static void sleep_until(int64_t time_ns)
+{
+	struct timespec until = { time_ns / NS_PER_S, time_ns % NS_PER_S };
+
+	while (monotonic_ns() < time_ns && !is_stopped)
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+}
+
+static void run_on(int cpu)
+{
+	cpu_set_t only;
+
+	CPU_ZERO(&only);
+	CPU_SET(cpu, &only);
+	sched_setaffinity(0, sizeof(only), &only);
+}
+
+static int cpu_after(int cpu)
+{
+	do
+		cpu = (cpu + 1) % CPU_SETSIZE;
+	while (!CPU_ISSET(cpu, &allowed_cpus));
+	return cpu;
+}
+
+static void wait_for_request(void)
+{
+	int first_cpu = sched_getcpu();
+
+	if (settings.migrate)
+		run_on(first_cpu);
+
+	int64_t before_begin = monotonic_ns();
+
+	fire(request_wait_begin);
+
+	int64_t after_begin = monotonic_ns();
+
+	if (settings.migrate) {
+		run_on(cpu_after(first_cpu));
+		tally.migrations += sched_getcpu() != first_cpu;
+	}
+	sleep_until(after_begin + settings.wait_us * NS_PER_US);
+
+	int64_t before_end = monotonic_ns();
+
+	fire(request_wait_end);
+	tally.outer_ns += monotonic_ns() - before_begin;
+	tally.inner_ns += before_end - after_begin;
+	tally.waits++;
+}
+
+static void *run_waiter(void *unused)
+{
+	prctl(PR_SET_NAME, "waiter");
+	for (;;) {
+		pthread_barrier_wait(&barrier);
+		if (is_finished)
+			return unused;
+		wait_for_request();
+		pthread_barrier_wait(&barrier);
+	}
+}
+
+static void run_request(void)
+{
+	if (settings.queue)
+		fire(request_queue);
+	fire(request_add);
+	if (settings.wait_us >= 0) {
+		pthread_barrier_wait(&barrier);
+		wait_for_request();
+		pthread_barrier_wait(&barrier);
+	}
+	if (settings.retire)
+		fire(request_retire);
+	if (settings.vblank) {
+		vblank_event(0, seqno, 0, 0, 0, 0);
+		tally.events++;
+	}
+	tally.requests++;
+	seqno++;
+}
+
+static void run_requests(void)
+{
+	pthread_t waiters[THREAD_LIMIT];
+	int64_t waiter_count = settings.threads;
+	int64_t start_ns = monotonic_ns();
+	int64_t end_ns = settings.seconds ? start_ns + settings.seconds * NS_PER_S : INT64_MAX;
+
+	pthread_barrier_init(&barrier, NULL, (unsigned)waiter_count + 1);
+	for (int64_t i = 0; i < waiter_count; i++) {
+		if (pthread_create(&waiters[i], NULL, run_waiter, NULL) != 0)
+			abort();
+	}
+	while (tally.requests < settings.requests && !is_stopped && monotonic_ns() < end_ns) {
+		run_request();
+		if (settings.rate)
+			sleep_until(start_ns + tally.requests * NS_PER_S / settings.rate);
+	}
+	is_finished = true;
+	pthread_barrier_wait(&barrier);
+	for (int64_t i = 0; i < waiter_count; i++)
+		pthread_join(waiters[i], NULL);
+}
+
+/* Returns how many there were. vfork would be faster, but a child must run code of its own. */
+static int64_t run_children(void)
+{
+	int64_t count = 0;
+
+	for (; count < settings.children && !is_stopped; count++, seqno++) {
+		pid_t child = fork();
+
+		if (child < 0)
+			break;
+		if (child == 0) {
+			fire(request_add);
+			fire(request_retire);
+			_exit(EXIT_SUCCESS);
+		}
+		while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+			continue;
+	}
+	return count;
+}
+
+static bool read_options(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		int64_t *flag, *number;
+		const char **text;
+	} table[] = {
+		{ "probes", .flag = &settings.probes },
+		{ "migrate", .flag = &settings.migrate },
+		{ "hang", .flag = &settings.hang },
+		{ "queue", .flag = &settings.queue },
+		{ "retire", .flag = &settings.retire },
+		{ "vblank", .flag = &settings.vblank },
+		{ "linger", .flag = &settings.linger },
+		{ "requests", .number = &settings.requests },
+		{ "seconds", .number = &settings.seconds },
+		{ "rate", .number = &settings.rate },
+		{ "wait-us", .number = &settings.wait_us },
+		{ "threads", .number = &settings.threads },
+		{ "children", .number = &settings.children },
+		{ "card", .number = &settings.card },
+		{ "class", .number = &settings.class },
+		{ "instance", .number = &settings.instance },
+		{ "context", .number = &settings.context },
+		{ "seqno", .number = &settings.seqno },
+		{ "name", .text = &settings.name },
+		{ "rename", .text = &settings.rename },
+		{ "gate", .text = &settings.gate },
+	};
+	struct option options[ARRAY_LENGTH(table) + 1] = { 0 };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(table); i++)
+		options[i] = (struct option){ table[i].name, !table[i].flag, NULL, (int)i };
+	for (int found; (found = getopt_long(argc, argv, "+", options, NULL)) >= 0;) {
+		char *rest = "";
+
+		if (found == '?')
+			return false;
+		if (table[found].flag)
+			*table[found].flag = 1;
+		else if (table[found].number)
+			*table[found].number = strtoll(optarg, &rest, 0);
+		else
+			*table[found].text = optarg;
+		if (*rest)
+			return false;
+	}
+	if (settings.requests < 0)
+		settings.requests = settings.seconds ? INT64_MAX : 1;
+	return settings.threads >= 0 && settings.threads <= THREAD_LIMIT;
+}
+
+static void print_tally(int64_t children, int64_t duration_ns)
+{
+	printf("{\"pid\": %d, \"requests\": %" PRId64 ", \"waits\": %" PRId64
+	       ", \"wait_total_ns\": %" PRId64 ", \"wait_inner_ns\": %" PRId64
+	       ", \"wait_outer_ns\": %" PRId64 ", \"migrations\": %" PRId64
+	       ", \"children\": %" PRId64 ", \"events\": %" PRId64 ", \"duration_ns\": %" PRId64
+	       "}\n",
+	       getpid(), tally.requests, tally.waits, (tally.inner_ns + tally.outer_ns) / 2,
+	       tally.inner_ns, tally.outer_ns, tally.migrations, children,
+	       tally.events + 2 * children, duration_ns);
+	fflush(stdout);
+}
+
+static void stop(int signal_number)
+{
+	is_stopped = signal_number;
+}
+
+int main(int argc, char **argv)
+{
+	settings.context = getpid();
+	if (!read_options(argc, argv)) {
+		fputs(usage, stderr);
+		return EXIT_USAGE;
+	}
+	if (settings.probes) {
+		print_probes();
+		return EXIT_SUCCESS;
+	}
+	sigaction(SIGTERM, &(struct sigaction){ .sa_handler = stop }, NULL);
+	sched_getaffinity(0, sizeof(allowed_cpus), &allowed_cpus);
+	seqno = (uint32_t)settings.seqno;
+	if (settings.name)
+		prctl(PR_SET_NAME, settings.name);
+	while (settings.gate && access(settings.gate, F_OK) != 0 && !is_stopped)
+		sleep_until(monotonic_ns() + 5 * NS_PER_MS);
+
+	int64_t start_ns = monotonic_ns();
+	int64_t children = run_children();
+
+	run_requests();
+	if (settings.rename)
+		prctl(PR_SET_NAME, settings.rename);
+	if (settings.hang)
+		fire(request_wait_begin);
+	print_tally(children, monotonic_ns() - start_ns);
+	while ((settings.hang || settings.linger) && !is_stopped)
+		sleep_until(monotonic_ns() + 100 * NS_PER_MS);
+	if (optind < argc) {
+		execvp(argv[optind], &argv[optind]);
+		perror(argv[optind]);
+		return EXIT_FAILURE;
+	}
+	return EXIT_SUCCESS;
+}
