@@ -4,6 +4,9 @@
 
 #include "record.h"
 
+/* Room for two passes over the rings of a large machine: over a million records. */
+enum { ORDER_MEMORY_LIMIT = 128 << 20 };
+
 struct order;
 
 struct order *order_create(void);
@@ -17,7 +20,7 @@ void order_flush(struct order *order);
 
 /*
  * The oldest released record, valid until the next call to any of these. Memory is bounded: past
- * a limit the oldest are released early. A straggler, older than one already popped, comes out
+ * the limit the oldest are released early. A straggler, older than one already popped, comes out
  * with its true time, and accounting counts it.
  */
 bool order_pop(struct order *order, struct record *record);

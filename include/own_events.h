@@ -34,6 +34,9 @@ const struct own_event *own_event_at(size_t index);
 /* Lives as long as the process. Ids start far above the kernel's. */
 const struct record_format *own_event_format(size_t index);
 
+/* Whether this format, from any source or release, is our `tick`. */
+bool own_event_is_tick(const struct record_format *format);
+
 /* Hands `event` to `sink` as a sample on CPU 0. Its kind must be in the table. */
 void own_event_put(const struct record_sink *sink, const struct event *event);
 

@@ -9,7 +9,7 @@
 
 struct tep_event;
 
-enum { FORMAT_TEXT_LIMIT = 1 << 20 };
+enum { FORMAT_TEXT_LIMIT = 1 << 20, RECORD_SIZE_LIMIT = 1 << 16 };
 
 /* A pid, tid or CPU that the source does not know. */
 enum { ID_UNKNOWN = -1 };
@@ -67,7 +67,7 @@ struct record {
 	int64_t time_ns; /* 0 for what was true before the recording began */
 	const struct record_format *format;
 	const void *data; /* not aligned */
-	uint32_t size;
+	uint32_t size;    /* at most RECORD_SIZE_LIMIT */
 	enum record_kind kind;
 	int32_t pid, tid, cpu;
 	union {

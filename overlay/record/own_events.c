@@ -157,6 +157,11 @@ const struct record_format *own_event_format(size_t index)
 	return formats[index];
 }
 
+bool own_event_is_tick(const struct record_format *format)
+{
+	return strcmp(format->system, OWN_EVENT_SYSTEM) == 0 && strcmp(format->name, "tick") == 0;
+}
+
 /* Appends the string to the payload, and returns the __data_loc word that points to it. */
 static uint32_t append_string(uint8_t *payload, uint32_t *size, const char *string)
 {
