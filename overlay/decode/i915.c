@@ -1,0 +1,139 @@
+/* i915, from Linux 3.x on. Which fields are present tells the eras apart. */
+#include "driver.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { SEQNO, CARD, CONTEXT, CLASS, INSTANCE, RING, COMPLETED };
+enum { CLASS_INTERNAL = 0xffff, INSTANCE_BALANCED = 0xfffe };
+
+static const struct field_spec request_fields[] = {
+	[SEQNO] = { .name = "seqno" },
+	[CARD] = { .name = "dev" },
+	[CONTEXT] = { .name = "ctx", .is_optional = true }, /* from 4.12 */
+	[CLASS] = { .name = "class", .printed = "engine", .is_pair = true, .is_optional = true },
+	[INSTANCE] = { .name = "instance", .is_optional = true },
+	[RING] = { .name = "ring", .is_optional = true }, /* up to 4.18, in place of those two */
+	[COMPLETED] = { .name = "completed", .printed = "completed?", .is_optional = true },
+	{ 0 },
+};
+
+static void name_by_class(struct engine_identity *identity, uint16_t class, uint16_t instance)
+{
+	static const char *const classes[] = { "render", "copy", "video", "video-enhance",
+					       "compute" };
+	bool is_known = class < ARRAY_LENGTH(classes);
+	char family[16];
+
+	if (is_known || class == CLASS_INTERNAL)
+		snprintf(family, sizeof(family), "%s", is_known ? classes[class] : "internal");
+	else
+		snprintf(family, sizeof(family), "class%u", class);
+	snprintf(identity->family, LABEL_SIZE, "%s", family);
+	identity->is_balanced = instance == INSTANCE_BALANCED;
+	if (identity->is_balanced || instance == 0)
+		snprintf(identity->name, LABEL_SIZE, "%s%s", family, instance ? "-balanced" : "");
+	else
+		snprintf(identity->name, LABEL_SIZE, "%s%s%u", family, is_known ? "" : ".",
+			 instance);
+}
+
+static const struct engine *engine_of(struct decoder *decoder, const struct values *values)
+{
+	bool has_class = values_has(values, CLASS);
+	uint16_t card = (uint16_t)values->numbers[CARD];
+	uint16_t number = (uint16_t)values->numbers[has_class ? CLASS : RING];
+	uint16_t instance = (uint16_t)values->numbers[INSTANCE];
+	uint64_t spelling = (uint64_t)has_class << 48 | (uint64_t)card << 32 |
+			    (uint64_t)number << 16 | instance;
+	const struct engine *engine = engine_by_spelling(&decoder->engines, spelling);
+
+	if (!has_class && !values_has(values, RING))
+		return NULL;
+	if (engine)
+		return engine;
+
+	struct engine_identity identity = { 0 };
+
+	snprintf(identity.device, LABEL_SIZE, "card%u", card);
+	if (has_class) {
+		name_by_class(&identity, number, instance);
+	} else {
+		/* These numbers were the driver's own, and changed between releases. */
+		snprintf(identity.name, LABEL_SIZE, "ring%u", number);
+		memcpy(identity.family, identity.name, LABEL_SIZE);
+	}
+	return engine_add(&decoder->engines, spelling, &identity, true);
+}
+
+/* The engine stays out of a fence's key: a balanced request moves to a real one. */
+static uint64_t key_of(const struct values *values)
+{
+	const uint64_t *numbers = values->numbers;
+
+	if (values_has(values, CONTEXT))
+		return request_key(numbers[CONTEXT], numbers[SEQNO]);
+	return made_up_key(numbers[CARD] << 32 | numbers[RING], numbers[SEQNO]);
+}
+
+static void decode_submit(struct decoder *decoder, const struct sample *sample)
+{
+	emit_request(decoder, sample, EVENT_SUBMIT, key_of(&sample->values),
+		     engine_of(decoder, &sample->values), (enum witness)sample->variant);
+}
+
+static void decode_progress(struct decoder *decoder, const struct sample *sample)
+{
+	const struct values *values = &sample->values;
+	enum event_kind kind = (enum event_kind)sample->variant;
+
+	if (kind == EVENT_LEAVE && values_has(values, COMPLETED) && !values->numbers[COMPLETED])
+		kind = EVENT_PREEMPT;
+	emit_request(decoder, sample, kind, key_of(values), engine_of(decoder, values), 0);
+}
+
+static void decode_wait(struct decoder *decoder, const struct sample *sample)
+{
+	struct event event;
+
+	wait_event_init(&event, sample, WAIT_LAYER_DRIVER, key_of(&sample->values));
+	emit(decoder, &event);
+}
+
+static const struct field_spec frequency_fields[] = {
+	{ .name = "freq", .printed = "new_freq" },
+	{ 0 },
+};
+
+/* The event names no card, and comes from times when a machine had only one. */
+static void decode_frequency(struct decoder *decoder, const struct sample *sample)
+{
+	struct event event = { .gauge = { GAUGE_REQUESTED_FREQUENCY,
+					  (uint32_t)sample->values.numbers[0], "card0", "" } };
+
+	event_init(&event, sample->record, EVENT_GAUGE);
+	emit(decoder, &event);
+}
+
+/* The events lost "gem_" in 4.17. */
+#define REQUEST_EVENT(stage, decode, variant, roles) \
+	{ "i915_request_" stage, decode, request_fields, variant, roles, NULL }, \
+	{ \
+		"i915_gem_request_" stage, decode, request_fields, variant, roles, NULL \
+	}
+
+static const struct tracepoint tracepoints[] = {
+	REQUEST_EVENT("queue", decode_submit, WITNESS_DRIVER_QUEUE, ROLE_SUBMIT),
+	REQUEST_EVENT("add", decode_submit, WITNESS_DRIVER, ROLE_SUBMIT),
+	REQUEST_EVENT("submit", decode_progress, EVENT_READY, 0),
+	REQUEST_EVENT("in", decode_progress, EVENT_START, 0),
+	REQUEST_EVENT("out", decode_progress, EVENT_LEAVE, 0),
+	REQUEST_EVENT("retire", decode_progress, EVENT_RETIRE, 0),
+	REQUEST_EVENT("wait_begin", decode_wait, EVENT_WAIT_BEGIN, ROLE_DRIVER_WAIT_BEGIN),
+	REQUEST_EVENT("wait_end", decode_wait, EVENT_WAIT_END, ROLE_DRIVER_WAIT_END),
+	{ "i915_gem_request_complete", decode_progress, request_fields, EVENT_FINISH, 0, NULL },
+	{ "intel_gpu_freq_change", decode_frequency, frequency_fields, 0, 0, NULL },
+	{ 0 },
+};
+
+const struct driver i915_driver = { "i915", tracepoints };

@@ -1,0 +1,293 @@
+#include "payload.h"
+
+#include <string.h>
+
+static void add_key(struct layout *layout, const char *key, uint32_t field, bool is_pair)
+{
+	if (!key)
+		return;
+
+	struct text_key *added = &layout->keys[layout->key_count++];
+
+	*added = (struct text_key){ .field = (uint8_t)field, .is_pair = is_pair };
+	for (; *key; key++, added->size++)
+		added->tail = added->tail << 8 | (uint8_t)*key;
+}
+
+static bool is_number_size(uint32_t size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+/* False for a field of another type than the spec's, such as a string stored as a pointer. */
+static bool place_field(struct field_place *place, const struct field_spec *spec,
+			const struct record_field *field)
+{
+	if (!field || field->offset > UINT16_MAX || field->size > UINT16_MAX)
+		return false;
+	*place = (struct field_place){ field->offset, field->size, field->shape, field->is_signed };
+	if (spec->type == VALUE_STRING)
+		return field->shape != FIELD_NUMBER;
+	if (!spec->element)
+		return field->shape == FIELD_NUMBER;
+	if (field->shape != FIELD_ARRAY || !is_number_size(field->element_size) ||
+	    spec->element >= field->size / field->element_size)
+		return false;
+	place->offset += spec->element * field->element_size;
+	place->size = field->element_size;
+	place->shape = FIELD_NUMBER;
+	return true;
+}
+
+void layout_init(struct layout *layout, const struct field_spec *specs,
+		 const struct record_format *format)
+{
+	*layout = (struct layout){ .specs = specs, .is_byte_swapped = format->is_byte_swapped };
+	for (uint32_t i = 0; i < FIELD_LIMIT && specs[i].name; i++, layout->count++) {
+		const struct field_spec *spec = &specs[i];
+		const struct record_field *field = record_format_field(format, spec->name);
+
+		if (!field && spec->alias)
+			field = record_format_field(format, spec->alias);
+		if (format->is_text || place_field(&layout->places[i], spec, field))
+			layout->found |= 1U << i;
+		if (!spec->is_optional)
+			layout->required |= 1U << i;
+		add_key(layout, spec->name, i, false);
+		add_key(layout, spec->alias, i, false);
+		add_key(layout, spec->printed, i, spec->is_pair);
+	}
+}
+
+static uint64_t load_number(const char *bytes, uint32_t size, bool is_signed, bool is_swapped)
+{
+	uint16_t half;
+	uint32_t word;
+	uint64_t whole;
+
+	switch (size) {
+	case 4:
+		memcpy(&word, bytes, size);
+		word = is_swapped ? __builtin_bswap32(word) : word;
+		return is_signed ? (uint64_t)(int32_t)word : word;
+	case 8:
+		memcpy(&whole, bytes, size);
+		return is_swapped ? __builtin_bswap64(whole) : whole;
+	case 2:
+		memcpy(&half, bytes, size);
+		half = is_swapped ? __builtin_bswap16(half) : half;
+		return is_signed ? (uint64_t)(int16_t)half : half;
+	default:
+		return (uint8_t)*bytes;
+	}
+}
+
+void values_read_binary(struct values *values, const struct layout *layout, struct span payload)
+{
+	values->present = 0;
+	for (uint32_t i = 0; i < layout->count; i++) {
+		const struct field_place *place = &layout->places[i];
+		uint32_t offset = place->offset, size = place->size;
+
+		values->numbers[i] = 0;
+		values->strings[i] = (struct span){ "", 0 };
+		if (!(layout->found >> i & 1) || offset + size > payload.size)
+			continue;
+		if (place->shape == FIELD_NUMBER) {
+			values_set(values, i,
+				   load_number(payload.start + offset, size, place->is_signed,
+					       layout->is_byte_swapped));
+			continue;
+		}
+		if (place->shape == FIELD_DYNAMIC_STRING) {
+			uint64_t location = load_number(payload.start + offset, 4, false,
+							layout->is_byte_swapped);
+
+			offset = location & UINT16_MAX;
+			size = (uint32_t)(location >> 16);
+			if (offset + size > payload.size)
+				continue;
+		}
+		values->strings[i].start = payload.start + offset;
+		values->strings[i].size = size ? strnlen(payload.start + offset, size) : 0;
+		values->present |= 1U << i;
+	}
+}
+
+enum { ENDS_VALUE = 1, ENDS_KEY = 2, SEPARATES = ENDS_VALUE | ENDS_KEY };
+
+static const uint8_t roles[UINT8_MAX + 1] = {
+	[' '] = SEPARATES, ['\t'] = SEPARATES, ['\r'] = SEPARATES, ['\n'] = SEPARATES,
+	[','] = SEPARATES, ['('] = SEPARATES,  [')'] = SEPARATES,  ['\0'] = SEPARATES,
+	['='] = ENDS_KEY,  [':'] = ENDS_KEY,
+};
+
+static const char *take_decimal(const char *at, const char *end, uint64_t *number)
+{
+	uint64_t value = 0;
+
+	for (; at < end && (uint8_t)(*at - '0') < 10; at++)
+		value = value * 10 + (uint8_t)(*at - '0');
+	*number = value;
+	return at;
+}
+
+static const char *take_hexadecimal(const char *at, const char *end, uint64_t *number)
+{
+	uint64_t value = 0;
+
+	for (; at < end; at++) {
+		uint8_t digit = (uint8_t)(*at - '0'), letter = (uint8_t)((*at | 0x20) - 'a');
+
+		if (digit >= 10 && letter >= 6)
+			break;
+		value = value << 4 | (digit < 10 ? digit : letter + 10U);
+	}
+	*number = value;
+	return at;
+}
+
+/* Returns where the number ends, or NULL if it is none. strtoull would need a NUL, and is slow. */
+static inline const char *take_number(const char *at, const char *end, enum value_type type,
+				      uint64_t *number)
+{
+	bool is_negative = at < end && *at == '-';
+
+	at += is_negative;
+	if (end - at > 2 && (at[1] | 0x20) == 'x' && at[0] == '0') {
+		type = VALUE_HEX;
+		at += 2;
+	}
+
+	const char *after = type == VALUE_HEX ? take_hexadecimal(at, end, number)
+					      : take_decimal(at, end, number);
+
+	if (after == at || (after < end && !roles[(uint8_t)*after]))
+		return NULL;
+	if (is_negative)
+		*number = -*number;
+	return after;
+}
+
+bool span_take_number(struct span *text, enum value_type type, uint64_t *number)
+{
+	const char *at = text->start, *end = at + text->size;
+
+	while (at < end && roles[(uint8_t)*at])
+		at++;
+	at = take_number(at, end, type, number);
+	if (at)
+		*text = (struct span){ at, (size_t)(end - at) };
+	return at != NULL;
+}
+
+static const char *skip_value(const char *at, const char *end)
+{
+	while (at < end && !(roles[(uint8_t)*at] & ENDS_VALUE))
+		at++;
+	return at;
+}
+
+static const char *end_of_string(const char *at, const char *end, const char *until)
+{
+	if (!until)
+		return skip_value(at, end);
+
+	const char *next = *until ? memmem(at, (size_t)(end - at), until, strlen(until)) : NULL;
+
+	while (!next && end > at && (end[-1] == '\r' || end[-1] == '\n'))
+		end--;
+	return next ? next : end;
+}
+
+/* Returns where to look for the next key. */
+static const char *take_value(struct values *values, const struct layout *layout,
+			      const struct text_key *key, const char *at, const char *end)
+{
+	const struct field_spec *spec = &layout->specs[key->field];
+	uint64_t first, second;
+
+	if (spec->type == VALUE_STRING) {
+		const char *after = end_of_string(at, end, spec->until);
+
+		values->strings[key->field] = (struct span){ at, (size_t)(after - at) };
+		values->present |= 1U << key->field;
+		return after;
+	}
+
+	/* Only system calls print "key: value", and always in hexadecimal. */
+	const char *after = take_number(at, end, at[-1] == ' ' ? VALUE_HEX : spec->type, &first);
+
+	if (after && key->is_pair) {
+		after = after < end && *after == ':'
+				? take_number(after + 1, end, VALUE_NUMBER, &second)
+				: NULL;
+		if (after)
+			values_set(values, key->field + 1U, second);
+	}
+	if (!after)
+		return skip_value(at, end);
+	values_set(values, key->field, first);
+	return after;
+}
+
+/*
+ * A key that two fields share fills them in turn. Otherwise its last value holds, because a task
+ * can put "seqno=1" into its name, and names come before the numbers.
+ */
+static const struct text_key *find_key(const struct values *values, const struct layout *layout,
+				       uint64_t tail, size_t size)
+{
+	const struct text_key *found = NULL;
+
+	for (uint32_t i = 0; i < layout->key_count; i++) {
+		const struct text_key *key = &layout->keys[i];
+
+		if (key->tail != tail || key->size != size)
+			continue;
+		found = key;
+		if (!values_has(values, key->field))
+			break;
+	}
+	return found;
+}
+
+void values_read_text(struct values *values, const struct layout *layout, struct span text)
+{
+	const char *at = text.start, *end = at + text.size;
+
+	values->present = 0;
+	for (uint32_t i = 0; i < layout->count; i++) {
+		values->numbers[i] = 0;
+		values->strings[i] = (struct span){ "", 0 };
+	}
+	while (at < end) {
+		const char *word = at;
+		uint64_t tail = 0;
+
+		while (at < end && !roles[(uint8_t)*at])
+			tail = tail << 8 | (uint8_t)*at++;
+
+		size_t size = (size_t)(at - word);
+
+		if (at == end || roles[(uint8_t)*at++] != ENDS_KEY)
+			continue;
+		if (at[-1] == ':' && at < end && *at == ' ')
+			at++;
+
+		const struct text_key *key = find_key(values, layout, tail, size);
+
+		at = key ? take_value(values, layout, key, at, end) : skip_value(at, end);
+		while (at < end && roles[(uint8_t)*at])
+			at++;
+	}
+}
+
+void span_copy(char *text, size_t size, struct span span)
+{
+	size_t length = span.size < size ? span.size : size - 1;
+
+	if (length)
+		memcpy(text, span.start, length);
+	text[length] = '\0';
+}
