@@ -79,6 +79,7 @@ static const struct own_event table[] = {
 	  { .kind = EVENT_OA_CONTEXT },
 	  { { "id", OWN_U32, AT(oa_context.id) },
 	    { "busy_ns", OWN_S64, AT(oa_context.busy_ns) } } },
+	{ "enabled", { .kind = EVENT_ENABLED }, { { "flags", OWN_U32, AT(enabled) } } },
 };
 
 static const struct {
