@@ -16,7 +16,7 @@ struct field_spec {
 	const char *name;    /* in the format file, and as a key in text; NULL after the last */
 	const char *alias;   /* the field's name in other kernels */
 	const char *printed; /* its key in text, where that is neither of those */
-	const char *until;   /* what follows a printed string that may hold blanks; "" for the end */
+	const char *until; /* what follows a printed string that may hold blanks; "" for the end */
 	enum value_type type;
 	uint8_t element; /* of an array of numbers */
 	bool is_pair;    /* `printed` is followed by "N:M", and M is the next field */

@@ -25,7 +25,8 @@ void job_submitted_by_driver(struct decoder *decoder, const struct sample *sampl
 	job_link(&decoder->jobs, job, JOB_SUBMITTER, (uint32_t)sample->record->tid);
 	if (!is_engine_final && (decoder->roles & ROLE_SCHEDULER_SUBMIT))
 		return;
-	/* Text has no list of its events: only after one job do we know if the scheduler's follow. */
+	/* Text has no list of its events: only after one job do we know if the scheduler's follow.
+	 */
 	job->is_key_told = true;
 	job->is_engine_told = is_engine_final || !is_first;
 	emit_request(decoder, sample, EVENT_SUBMIT, job->key,
@@ -177,7 +178,8 @@ static void decode_old_run(struct decoder *decoder, const struct sample *sample)
 
 static void decode_old_done(struct decoder *decoder, const struct sample *sample)
 {
-	struct job *job = job_find(&decoder->jobs, JOB_ADDRESS, sample->values.numbers[OLD_ADDRESS]);
+	struct job *job =
+		job_find(&decoder->jobs, JOB_ADDRESS, sample->values.numbers[OLD_ADDRESS]);
 
 	if (job)
 		job_finished(decoder, sample, job, EVENT_FINISH);
@@ -189,8 +191,9 @@ static void decode_old_dependency(struct decoder *decoder, const struct sample *
 	const uint64_t *numbers = sample->values.numbers;
 	uint64_t key = request_key(numbers[OLD_DEPENDENCY_CONTEXT], numbers[OLD_DEPENDENCY_SEQNO]);
 	const struct job *other = find_by_either_fence(jobs, key);
-	const struct job *job = job_find(
-		jobs, JOB_RING_AND_ID, ring_and_id(sample->values.strings[OLD_RING], numbers[OLD_ID]));
+	const struct job *job =
+		job_find(jobs, JOB_RING_AND_ID,
+			 ring_and_id(sample->values.strings[OLD_RING], numbers[OLD_ID]));
 
 	if (!other)
 		other = job_find(jobs, JOB_ADDRESS, numbers[OLD_ADDRESS]);
@@ -205,8 +208,9 @@ enum { DEPENDENCY_CONTEXT = SEQNO + 1, DEPENDENCY_SEQNO };
 enum { MAY_BE_SIGNALLED, IS_UNSIGNALLED };
 
 #define FENCE_FIELDS \
-	[CONTEXT] = { .name = "fence_context", .printed = "fence", .is_pair = true }, \
-	[SEQNO] = { .name = "fence_seqno" }
+	[CONTEXT] = { .name = "fence_context", .printed = "fence", .is_pair = true }, [SEQNO] = { \
+		.name = "fence_seqno" \
+	}
 
 static const struct field_spec job_fields[] = {
 	FENCE_FIELDS,
@@ -291,7 +295,8 @@ static const struct tracepoint tracepoints[] = {
 	{ "drm_sched_job_queue", decode_queue, job_fields, 0, QUEUE_ROLES, NULL },
 	{ "drm_sched_job_run", decode_run, job_fields, 0, 0, NULL },
 	{ "drm_sched_job_done", decode_done, done_fields, 0, 0, NULL },
-	{ "drm_sched_job_add_dep", decode_dependency, dependency_fields, MAY_BE_SIGNALLED, 0, NULL },
+	{ "drm_sched_job_add_dep", decode_dependency, dependency_fields, MAY_BE_SIGNALLED, 0,
+	  NULL },
 	{ "drm_sched_job_unschedulable", decode_dependency, dependency_fields, IS_UNSIGNALLED, 0,
 	  NULL },
 	{ 0 },
