@@ -1,0 +1,2 @@
+# For the names of GPUs.
+LIBRARIES += libdrm_amdgpu libpci

@@ -1,0 +1,356 @@
+/*
+ * A client is an open DRM file. Many descriptors may stand for it: duplicates, those that children
+ * inherited, and the copies that logind and pid 1 keep of a compositor's. Each is a handle here.
+ * A handle is read once to learn its client; after that only the client's owning handle is.
+ */
+#include "clients.h"
+
+#include "attribute.h"
+#include "list.h"
+#include "map.h"
+#include "own_events.h"
+#include "scanner.h"
+#include "usage.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Who gets a shared client: the lowest of these, and among equals the process that began first. */
+enum standing { STANDING_NOTICED, STANDING_PLAIN, STANDING_BROKER };
+
+struct client {
+	uint64_t key;
+	char device[LABEL_SIZE];
+	size_t handle_count;
+	const struct handle *owner; /* during a refresh */
+	bool is_fresh;              /* it was read in this refresh */
+	struct client_usage usage;
+};
+
+struct handle {
+	const struct holder *holder;
+	int32_t number;
+	struct gpu *gpu;       /* NULL if sysfs does not list it */
+	struct client *client; /* NULL if not known, or if it is none */
+	bool is_checked;       /* `client` has been looked up since the last scan */
+};
+
+struct holder {
+	struct list link;
+	int32_t pid;
+	enum standing standing;
+	uint64_t start_time;
+	struct handle *handles;
+	size_t handle_count;
+};
+
+struct clients {
+	int procfs;
+	const struct gpus *gpus;
+	struct scanner *scanner;
+	struct list holders;
+	struct map holders_by_pid, by_key;
+	struct attribute_path failure; /* the first fdinfo that could not be read, and why */
+	bool has_explained;
+};
+
+static void assign(struct clients *clients, struct handle *handle, struct client *client)
+{
+	struct client *old = handle->client;
+
+	handle->client = client;
+	if (client)
+		client->handle_count++;
+	if (!old)
+		return;
+	if (old != client && old->owner == handle)
+		old->owner = NULL;
+	if (--old->handle_count == 0)
+		free(map_remove(&clients->by_key, old->key));
+}
+
+static void free_handles(struct clients *clients, struct holder *holder)
+{
+	for (size_t i = 0; i < holder->handle_count; i++)
+		assign(clients, &holder->handles[i], NULL);
+	free(holder->handles);
+}
+
+static void remove_holder(struct clients *clients, struct holder *holder)
+{
+	free_handles(clients, holder);
+	list_remove(&holder->link);
+	free(map_remove(&clients->holders_by_pid, (uint64_t)holder->pid));
+}
+
+static bool is_broker(int32_t pid, const char *stat)
+{
+	return pid == 1 || strstr(stat, "(systemd-logind)") || strstr(stat, "(elogind") ||
+	       strstr(stat, "(seatd)");
+}
+
+static void rank(struct holder *holder, int procfs, bool was_noticed)
+{
+	enum { SPACES_BEFORE_START_TIME = 20 };
+	char stat[1024];
+
+	attribute_text(procfs, path_of("%d/stat", holder->pid).text, stat, sizeof(stat));
+
+	/* The name, in brackets, may hold spaces and brackets of its own. */
+	const char *field = strrchr(stat, ')');
+
+	for (int i = 0; field && i < SPACES_BEFORE_START_TIME; i++)
+		field = strchr(field + 1, ' ');
+	holder->start_time = field ? strtoull(field, NULL, 10) : 0;
+	if (is_broker(holder->pid, stat))
+		holder->standing = STANDING_BROKER;
+	else
+		holder->standing = was_noticed ? STANDING_NOTICED : STANDING_PLAIN;
+}
+
+/* Both lists are in the kernel's order, so this takes one pass unless the numbers changed. */
+static const struct handle *find_handle(const struct holder *holder, int32_t number, size_t likely)
+{
+	for (size_t i = 0; i < holder->handle_count; i++) {
+		const struct handle *handle = &holder->handles[(likely + i) % holder->handle_count];
+
+		if (handle->number == number)
+			return handle;
+	}
+	return NULL;
+}
+
+static void replace_handles(struct clients *clients, struct holder *holder,
+			    const struct scan_result *result)
+{
+	struct handle *handles = allocate(result->count, sizeof(*handles));
+
+	for (size_t i = 0; i < result->count; i++) {
+		const struct drm_descriptor *descriptor = &result->descriptors[i];
+		const struct handle *old = find_handle(holder, descriptor->number, i);
+		struct gpu *gpu = gpus_find(clients->gpus, descriptor->node);
+
+		handles[i] = (struct handle){ holder, descriptor->number, gpu, NULL, false };
+		if (old) {
+			handles[i].gpu = gpu ? gpu : old->gpu;
+			assign(clients, &handles[i], old->client);
+		} else if (gpu) {
+			gpu_end_rest(gpu);
+		}
+	}
+	free_handles(clients, holder);
+	holder->handles = handles;
+	holder->handle_count = result->count;
+}
+
+static void take_scan(void *context, const struct scan_result *result)
+{
+	struct clients *clients = context;
+	struct holder *holder = map_get(&clients->holders_by_pid, (uint64_t)result->pid);
+
+	if (!result->count) {
+		if (holder)
+			remove_holder(clients, holder);
+		return;
+	}
+	if (!holder) {
+		holder = allocate(1, sizeof(*holder));
+		holder->pid = result->pid;
+		list_append(&clients->holders, &holder->link);
+		map_put(&clients->holders_by_pid, (uint64_t)holder->pid, holder);
+	}
+	rank(holder, clients->procfs, result->was_noticed);
+	replace_handles(clients, holder, result);
+}
+
+struct clients *clients_create(int procfs, const struct gpus *gpus)
+{
+	struct clients *clients = allocate(1, sizeof(*clients));
+
+	clients->procfs = procfs;
+	clients->gpus = gpus;
+	clients->scanner = scanner_create(procfs, take_scan, clients);
+	list_init(&clients->holders);
+	return clients;
+}
+
+void clients_destroy(struct clients *clients)
+{
+	if (!clients)
+		return;
+	for (struct list *link = clients->holders.next, *next; link != &clients->holders;
+	     link = next) {
+		next = link->next;
+		remove_holder(clients, CONTAINER_OF(link, struct holder, link));
+	}
+	map_finish(&clients->holders_by_pid);
+	map_finish(&clients->by_key);
+	scanner_destroy(clients->scanner);
+	free(clients);
+}
+
+void clients_notice(struct clients *clients, int32_t pid)
+{
+	scanner_notice(clients->scanner, pid);
+}
+
+/* Ids are unique only on their device. */
+static struct client *client_for(struct clients *clients, struct handle *handle,
+				 const struct fdinfo *info)
+{
+	struct gpu *named = gpus_find(clients->gpus, info->device);
+	const char *device = info->device;
+
+	if (device[0])
+		handle->gpu = named;
+	else
+		device = handle->gpu ? handle->gpu->card->device : info->driver;
+
+	uint64_t key = map_key_of_bytes(device, strlen(device)) + (uint64_t)info->client_id;
+	struct client *client = map_get(&clients->by_key, key);
+
+	if (!client) {
+		client = allocate(1, sizeof(*client));
+		client->key = key;
+		copy_text(client->device, sizeof(client->device), device);
+		map_put(&clients->by_key, key, client);
+	}
+	return client;
+}
+
+static void read_handle(struct clients *clients, struct handle *handle, int64_t time_ns)
+{
+	struct attribute_path path = path_of("%d/fdinfo/%d", handle->holder->pid, handle->number);
+	char text[FDINFO_TEXT_LIMIT];
+	struct client *client = NULL;
+	struct fdinfo info;
+
+	/* Reading the fdinfo of xe wakes the GPU. */
+	if (handle->gpu && handle->gpu->state != GPU_AWAKE)
+		return;
+	if (!attribute_text(clients->procfs, path.text, text, sizeof(text))) {
+		if (errno != ENOENT && errno != ESRCH && !clients->failure.text[0])
+			clients->failure = path_of("%s: %s", path.text, strerror(errno));
+	} else if (!text[0]) {
+		return;
+	} else if (fdinfo_parse(text, &info)) {
+		client = client_for(clients, handle, &info);
+		client_usage_advance(&client->usage, &info, time_ns);
+		client->is_fresh = true;
+	}
+	if (handle->client && handle->client != client)
+		scanner_look_again(clients->scanner, handle->holder->pid);
+	assign(clients, handle, client);
+	handle->is_checked = true;
+}
+
+static bool outranks(const struct holder *a, const struct holder *b)
+{
+	if (a->standing != b->standing)
+		return a->standing < b->standing;
+	return a->start_time != b->start_time ? a->start_time < b->start_time : a->pid < b->pid;
+}
+
+typedef void handle_step(struct clients *clients, struct handle *handle, int64_t time_ns);
+
+static void each_handle(struct clients *clients, handle_step *step, int64_t time_ns)
+{
+	for (struct list *link = clients->holders.next; link != &clients->holders;
+	     link = link->next) {
+		struct holder *holder = CONTAINER_OF(link, struct holder, link);
+
+		for (size_t i = 0; i < holder->handle_count; i++)
+			step(clients, &holder->handles[i], time_ns);
+	}
+}
+
+static void identify(struct clients *clients, struct handle *handle, int64_t time_ns)
+{
+	if (!handle->is_checked)
+		read_handle(clients, handle, time_ns);
+}
+
+static void claim(struct clients *clients, struct handle *handle, int64_t time_ns)
+{
+	struct client *client = handle->client;
+
+	(void)clients;
+	(void)time_ns;
+	if (client && (!client->owner || outranks(handle->holder, client->owner->holder)))
+		client->owner = handle;
+}
+
+static void read_if_owner(struct clients *clients, struct handle *handle, int64_t time_ns)
+{
+	if (handle->client && handle->client->owner == handle && !handle->client->is_fresh)
+		read_handle(clients, handle, time_ns);
+}
+
+static void add_to_gpu(struct gpu *gpu, const struct client_usage *usage)
+{
+	for (size_t i = 0; i < usage->info.engine_count; i++) {
+		const struct engine_usage *engine = &usage->engines[i];
+
+		if (engine->period_ns > 0)
+			gpu_add_client_part(gpu, GAUGE_BUSY, usage->info.engines[i].name,
+					    (double)engine->busy_ns * SHARE_WHOLE /
+						    (double)engine->period_ns /
+						    usage->info.engines[i].capacity);
+	}
+	if (usage->info.vram_bytes >= 0)
+		gpu_add_client_part(gpu, GAUGE_VRAM_USED, "", (double)usage->info.vram_bytes);
+}
+
+static void put_holder(const struct holder *holder, int64_t time_ns, const struct record_sink *sink)
+{
+	struct process_usage process;
+
+	process_usage_clear(&process);
+	for (size_t i = 0; i < holder->handle_count; i++) {
+		const struct handle *handle = &holder->handles[i];
+		struct client *client = handle->client;
+
+		if (!client || client->owner != handle)
+			continue;
+		process_usage_add(&process, &client->usage, client->device, client->is_fresh);
+		if (handle->gpu && client->is_fresh)
+			add_to_gpu(handle->gpu, &client->usage);
+		client->owner = NULL;
+		client->is_fresh = false;
+	}
+	process_usage_put(&process, holder->pid, time_ns, sink);
+}
+
+static void explain_denial(struct clients *clients, int64_t time_ns, const struct record_sink *sink)
+{
+	char text[OWN_STRING_LIMIT] = "busy time and memory are n/a for other users' processes, "
+				      "whose fdinfo cannot be read";
+
+	if (clients->failure.text[0])
+		snprintf(text, sizeof(text), "busy time and memory are n/a where fdinfo cannot be "
+					     "read, as with %s",
+			 clients->failure.text);
+	else if (!clients->gpus->count || !scanner_was_denied(clients->scanner))
+		return;
+	own_note_put(sink, time_ns, "fdinfo", NULL, text);
+	clients->has_explained = true;
+}
+
+void clients_collect(struct clients *clients, int64_t time_ns, const struct record_sink *sink)
+{
+	scanner_step(clients->scanner, time_ns);
+	each_handle(clients, identify, time_ns);
+	each_handle(clients, claim, time_ns);
+	each_handle(clients, read_if_owner, time_ns);
+	/* Where the owner has just let go, the next in rank takes over. */
+	each_handle(clients, claim, time_ns);
+	each_handle(clients, read_if_owner, time_ns);
+	each_handle(clients, claim, time_ns);
+	for (struct list *link = clients->holders.next; link != &clients->holders;
+	     link = link->next)
+		put_holder(CONTAINER_OF(link, struct holder, link), time_ns, sink);
+	if (!clients->has_explained)
+		explain_denial(clients, time_ns, sink);
+}

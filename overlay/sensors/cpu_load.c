@@ -1,0 +1,31 @@
+#include "cpu_load.h"
+
+#include "attribute.h"
+
+#include <stdlib.h>
+
+/* The columns of /proc/stat. Those after these count guests, whom USER and NICE include. */
+enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, COLUMN_COUNT };
+
+void cpu_load_read(struct cpu_load *load, int procfs, struct readings *readings)
+{
+	static const char label[] = "cpu ";
+	char text[256], *cursor = text + sizeof(label) - 1;
+	uint64_t busy = 0, total = 0;
+
+	if (!attribute_text(procfs, "stat", text, sizeof(text)) || !has_prefix(text, label))
+		return;
+	for (int column = 0; column < COLUMN_COUNT; column++) {
+		uint64_t ticks = strtoull(cursor, &cursor, 10);
+
+		total += ticks;
+		if (column != IDLE && column != IOWAIT)
+			busy += ticks;
+	}
+
+	bool has_busy = counter_advance(&load->busy, busy, &busy);
+
+	if (counter_advance(&load->total, total, &total) && has_busy && total > 0)
+		readings_add(readings, GAUGE_CPU_LOAD, "",
+			     (double)busy * SHARE_WHOLE / (double)total);
+}

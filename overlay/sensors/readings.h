@@ -1,0 +1,39 @@
+/* The gauges of one GPU, or of the machine, at one refresh. Better sources add theirs first. */
+#ifndef SENSORS_READINGS_H
+#define SENSORS_READINGS_H
+
+#include "event.h"
+#include "record.h"
+
+enum { READING_LIMIT = 96 };
+
+struct reading {
+	enum gauge_kind kind;
+	int64_t value;
+	char engine[LABEL_SIZE];
+};
+
+struct readings {
+	struct reading items[READING_LIMIT];
+	size_t count;
+};
+
+struct reading *readings_find(struct readings *readings, enum gauge_kind kind, const char *engine);
+
+/* Keeps the reading that is there already. Shares are cut off at the whole. */
+void readings_add(struct readings *readings, enum gauge_kind kind, const char *engine,
+		  double value);
+
+void readings_put(const struct readings *readings, const char *device, int64_t time_ns,
+		  const struct record_sink *sink);
+
+/* A number that should only grow. A zeroed one has not been read yet. */
+struct counter {
+	uint64_t value;
+	bool is_known;
+};
+
+/* How much it grew. False the first time and when it went backwards, which loses one sample. */
+bool counter_advance(struct counter *counter, uint64_t value, uint64_t *growth);
+
+#endif
