@@ -8,13 +8,15 @@
 #include "options.h"
 
 int command_live(const struct options *options, struct capture *capture); /* NULL for --demo */
-int command_run(const struct options *options, struct capture *capture);
 int command_record(const struct options *options, struct capture *capture);
 int command_doctor(const struct options *options, struct capture *capture);
 int command_replay(const struct options *options);
 int command_report(const struct options *options);
 int command_export(const struct options *options);
 int command_ctl(const struct options *options);
+
+/* Called straight after options_parse(), since the game must start even if all the rest fails. */
+int command_run(struct options *options);
 
 /* Prints "gpu-overlay: ", the cleaned message and a newline to standard error. */
 void complain(const char *format, ...) PRINTF_LIKE(1);
