@@ -15,7 +15,8 @@ struct request_span {
 	uint32_t engine_index;
 	char device[LABEL_SIZE], engine[LABEL_SIZE];
 	int64_t submit_ns;
-	int64_t start_ns; /* when it first had the engine to itself */
+	int64_t dispatch_ns; /* when it was handed to the engine, perhaps behind others */
+	int64_t start_ns;    /* when it first had the engine to itself */
 	int64_t finish_ns;
 };
 

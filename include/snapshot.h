@@ -78,7 +78,7 @@ struct client_figures {
 			     */
 	bool is_kernel_thread, has_exited;
 	bool is_folded;         /* the sum of clients past the limit */
-	bool only_helpers_wait; /* show blocked_ns as "GPU work outstanding" */
+	bool only_helpers_wait; /* or nearly: show blocked_ns as "GPU work outstanding" */
 
 	int64_t requests, queued_mean_ns, running_mean_ns;
 	int64_t waits, wait_total_ns, blocked_ns, direct_blocked_ns;
@@ -104,6 +104,7 @@ struct client_figures {
 	struct history_bin *history;
 };
 
+/* Busy time, here and for a GPU, lies within the snapshot's `rate_duration_ns`. */
 struct engine_figures {
 	char device[LABEL_SIZE], name[LABEL_SIZE];
 	int64_t requests, busy_ns, run_mean_ns, queued_mean_ns;
@@ -118,6 +119,7 @@ struct gauge_point {
 struct gauge_figures {
 	enum gauge_kind kind;
 	char engine[LABEL_SIZE];
+	int64_t readings;        /* 0 in an interval that missed one: `value` is then the last */
 	int64_t value, min, max; /* `value` is the mean of the readings */
 	/* Oldest first: the latest readings in an interval, an even selection in a whole run. */
 	struct gauge_point points[GAUGE_POINT_LIMIT];

@@ -1,0 +1,230 @@
+/*
+ * Finds who kept an awaited request from running. Only the time in which the thread was waiting
+ * and the request was ready counts:
+ *
+ *     engine   [ obs ----------)[ game )[ obs ---)[ game )
+ *     wait           [-----------------------------------)
+ *     request           ready ....................start..finish
+ *     behind obs        ########        ##########
+ *
+ * Where the events do not show who holds the engine, the same sum is taken over the times in
+ * which others had work in flight, and is reported without a figure.
+ */
+#include "state.h"
+
+#include <string.h>
+
+enum { SUSPECT_LIMIT = 16, IN_FLIGHT_SCAN_LIMIT = 256 };
+
+/* How long a woken thread may take to reach the end of its wait. */
+#define WAKE_SLACK_NS (2 * NS_PER_MS)
+/* i915 retires finished requests at least once a second: what is older has lost its finish. */
+#define STALE_FLIGHT_NS (2 * NS_PER_S)
+
+struct suspect {
+	struct client_ref client;
+	int64_t ns;
+	int64_t counted_from_ns; /* spans come latest end first, so this makes the sum a union */
+};
+
+struct inquiry {
+	int64_t from_ns, to_ns;
+	uint64_t own_client_id, own_process_ids[2];
+	struct suspect suspects[SUSPECT_LIMIT];
+	size_t count;
+};
+
+const struct request *blame_awaited(const struct account *account, const struct thread *thread)
+{
+	const struct open_wait *wait = &thread->wait;
+	const struct map *by_key = &account->requests.by_key;
+	const struct request *request =
+		wait->key == REQUEST_KEY_NONE ? NULL : map_get(by_key, wait->key);
+
+	if (request)
+		return request;
+
+	/* With no fence to go by, it is the process's own request whose finish ended the wait. */
+	int64_t now = account->clock.now;
+	int64_t slack_ns = max_i64(WAKE_SLACK_NS, (now - wait->seen_at_ns) / 4);
+
+	request = map_get(by_key, thread->process->last_finished_key);
+	if (request && request->signal_ns >= max_i64(wait->seen_at_ns, now - slack_ns))
+		return request;
+	return NULL;
+}
+
+static void weigh(struct inquiry *inquiry, const struct owned_span *span)
+{
+	const struct owner *owner = &span->owner;
+	int64_t start_ns = max_i64(span->start_ns, inquiry->from_ns);
+	size_t i = 0;
+
+	if (start_ns >= inquiry->to_ns || !owner->client.id ||
+	    owner->client.id == inquiry->own_client_id ||
+	    owner->process_id == inquiry->own_process_ids[0] ||
+	    owner->process_id == inquiry->own_process_ids[1])
+		return;
+	while (i < inquiry->count && inquiry->suspects[i].client.id != owner->client.id)
+		i++;
+	if (i == SUSPECT_LIMIT)
+		return;
+	if (i == inquiry->count)
+		inquiry->suspects[inquiry->count++] =
+			(struct suspect){ owner->client, 0, inquiry->to_ns };
+
+	struct suspect *suspect = &inquiry->suspects[i];
+
+	suspect->ns += max_i64(min_i64(span->end_ns, suspect->counted_from_ns) - start_ns, 0);
+	suspect->counted_from_ns = min_i64(suspect->counted_from_ns, start_ns);
+}
+
+static void weigh_ring(struct inquiry *inquiry, const struct span_ring *ring)
+{
+	const struct owned_span *span;
+
+	for (size_t age = 0; (span = span_ring_back(ring, age)) && span->end_ns > inquiry->from_ns;
+	     age++)
+		weigh(inquiry, span);
+}
+
+static void weigh_holders(struct inquiry *inquiry, const struct engine *engine)
+{
+	const struct request *holder = engine_holder(engine);
+
+	if (holder)
+		weigh(inquiry,
+		      &(struct owned_span){ engine->held_since_ns, inquiry->to_ns, holder->owner });
+	weigh_ring(inquiry, &engine->holds);
+}
+
+static void weigh_flights(struct inquiry *inquiry, const struct engine *engine)
+{
+	const struct list *link = engine->in_flight.previous;
+
+	/* With no finishes recorded, everything ever submitted would seem to be in flight. */
+	if (!engine->has_finishes)
+		return;
+	for (int i = 0; i < IN_FLIGHT_SCAN_LIMIT && link != &engine->in_flight; i++) {
+		const struct request *request = CONTAINER_OF(link, struct request, flight_link);
+
+		if (request->submit_ns >= inquiry->from_ns - STALE_FLIGHT_NS)
+			weigh(inquiry, &(struct owned_span){ request->submit_ns, inquiry->to_ns,
+							     request->owner });
+		link = link->previous;
+	}
+	weigh_ring(inquiry, &engine->flights);
+}
+
+static void weigh_balanced_siblings(struct inquiry *inquiry, const struct engines *engines,
+				    const struct engine *engine)
+{
+	const struct engine_identity *own = engine->identity;
+
+	for (size_t i = 0; i < engines->count; i++) {
+		const struct engine *other = engines->all[i];
+
+		if (other != engine && other->device_keeper == engine->device_keeper &&
+		    (own->is_balanced || other->identity->is_balanced) &&
+		    strcmp(own->family, other->identity->family) == 0)
+			weigh_flights(inquiry, other);
+	}
+}
+
+size_t blame_find(const struct account *account, const struct thread *thread,
+		  const struct request *awaited, struct blame_tally found[BLAME_LIMIT])
+{
+	const struct engine *engine = awaited->engine;
+	const struct open_wait *wait = &thread->wait;
+	int64_t now = account->clock.now;
+	struct inquiry inquiry;
+	size_t count = 0;
+
+	/* After a loss the record of who held the engine has holes. */
+	if (!engine || wait->seen_at_ns < account->waits.gap_until_ns)
+		return 0;
+	inquiry.from_ns = max_i64(wait->seen_at_ns, max_i64(awaited->submit_ns, awaited->ready_ns));
+	inquiry.to_ns = awaited->finish_ns == NOT_MEASURED ? now : awaited->finish_ns;
+	inquiry.own_client_id = wait->client->label.id;
+	inquiry.own_process_ids[0] = thread->process->id;
+	inquiry.own_process_ids[1] = awaited->owner.process_id;
+	inquiry.count = 0;
+
+	bool shows_holder = engine_shows_holder(engine);
+
+	if (shows_holder) {
+		weigh_holders(&inquiry, engine);
+	} else {
+		weigh_flights(&inquiry, engine);
+		if (account->engines.has_balanced)
+			weigh_balanced_siblings(&inquiry, &account->engines, engine);
+	}
+	while (count < BLAME_LIMIT) {
+		struct suspect *worst = NULL;
+
+		for (size_t i = 0; i < inquiry.count; i++) {
+			if (!worst || inquiry.suspects[i].ns > worst->ns)
+				worst = &inquiry.suspects[i];
+		}
+		if (!worst || worst->ns <= (now - wait->seen_at_ns) / 4)
+			break;
+		found[count++] = (struct blame_tally){ worst->client, engine->identity,
+						       shows_holder ? worst->ns : 0,
+						       shows_holder ? 0 : worst->ns };
+		worst->ns = 0;
+	}
+	return count;
+}
+
+static int64_t measured_share(const struct account *account, const struct client *client,
+			      const struct engine_identity *engine)
+{
+	const char *device = readings_device_name(&account->readings, engine->device);
+
+	for (size_t i = 0; i < client->usage_count; i++) {
+		const struct engine_usage *usage = &client->usage[i];
+
+		if (account->clock.now - usage->read_at_ns <= STALE_USAGE_NS &&
+		    strcmp(usage->name, engine->family) == 0 &&
+		    (!device[0] || strcmp(usage->device, device) == 0))
+			return usage->last_share;
+	}
+	return NOT_MEASURED;
+}
+
+/* An estimate beats a measured share, which beats time merely in flight. */
+static bool outweighs(const struct blame *a, int64_t a_queued_ns, const struct blame *b,
+		      int64_t b_queued_ns)
+{
+	if (a->ns != b->ns)
+		return a->ns > b->ns;
+	return a->busy_share != b->busy_share ? a->busy_share > b->busy_share
+					      : a_queued_ns > b_queued_ns;
+}
+
+struct blame_list blame_list_of(const struct account *account, const struct blame_tally *tallies,
+				size_t count)
+{
+	struct blame sorted[BLAME_TALLY_LIMIT];
+	int64_t queued_ns[BLAME_TALLY_LIMIT];
+	struct blame_list list = { .count = count < BLAME_LIMIT ? count : BLAME_LIMIT };
+
+	for (size_t i = 0; i < count; i++) {
+		const struct client *other = client_behind(&account->clients, tallies[i].other);
+		struct blame blame = { other->label,
+				       tallies[i].held_ns ? tallies[i].held_ns : NOT_MEASURED,
+				       measured_share(account, other, tallies[i].engine) };
+		size_t place = i;
+
+		for (; place && outweighs(&blame, tallies[i].queued_ns, &sorted[place - 1],
+					  queued_ns[place - 1]);
+		     place--) {
+			sorted[place] = sorted[place - 1];
+			queued_ns[place] = queued_ns[place - 1];
+		}
+		sorted[place] = blame;
+		queued_ns[place] = tallies[i].queued_ns;
+	}
+	memcpy(list.items, sorted, list.count * sizeof(*sorted));
+	return list;
+}

@@ -1,0 +1,391 @@
+/* Counts each request once, and follows it from submission to its finish. */
+#include "state.h"
+
+#include <stdio.h>
+
+enum {
+	IN_FLIGHT_LIMIT = 65536,
+	/* While no finish has been seen, requests are kept only to know their second witness. */
+	UNFOLLOWED_LIMIT = 4096,
+	/* A wait ends, and looks for its request, soon after that has finished. */
+	DONE_LIMIT = 1024,
+};
+
+void requests_init(struct requests *requests)
+{
+	list_init(&requests->in_flight);
+	list_init(&requests->done);
+}
+
+void requests_finish(struct requests *requests)
+{
+	pool_finish(&requests->pool);
+	map_finish(&requests->by_key);
+}
+
+static struct request *oldest_of(struct list *requests)
+{
+	return CONTAINER_OF(requests->next, struct request, age_link);
+}
+
+struct request_span request_span_of(const struct account *account, const struct request *request)
+{
+	bool has_run = request->engine && engine_shows_holder(request->engine);
+	struct request_span span = { .id = request->id,
+				     .key = request->key,
+				     .tid = request->tid,
+				     .submit_ns = request->submit_ns,
+				     .dispatch_ns = request->dispatch_ns,
+				     .start_ns = has_run ? request->start_ns : NOT_MEASURED,
+				     .finish_ns = request->finish_ns };
+
+	if (request->owner.client.id)
+		span.client = client_behind(&account->clients, request->owner.client)->label;
+	if (request->engine) {
+		const struct engine_identity *identity = request->engine->identity;
+
+		span.engine_index = identity->index;
+		snprintf(span.device, sizeof(span.device), "%s",
+			 readings_device_name(&account->readings, identity->device));
+		snprintf(span.engine, sizeof(span.engine), "%s", identity->name);
+	}
+	return span;
+}
+
+static void stop_following(struct account *account, struct request *request)
+{
+	struct requests *requests = &account->requests;
+
+	if (request->is_done)
+		return;
+	request->is_done = true;
+	engine_leave(&account->clock, request);
+	list_remove(&request->flight_link);
+	list_move_to_end(&requests->done, &request->age_link);
+	requests->in_flight_count--;
+	requests->done_count++;
+}
+
+static void forget(struct account *account, struct request *request)
+{
+	struct requests *requests = &account->requests;
+	const struct account_observer *observer = &account->options.observer;
+
+	stop_following(account, request);
+	if (request->is_observed) {
+		struct request_span span = request_span_of(account, request);
+
+		observer->request(observer->context, &span);
+	}
+	list_remove(&request->age_link);
+	requests->done_count--;
+	map_remove(&requests->by_key, request->key);
+	pool_give(&requests->pool, request);
+}
+
+void requests_abandon_all(struct account *account)
+{
+	while (account->requests.in_flight_count)
+		stop_following(account, oldest_of(&account->requests.in_flight));
+}
+
+void requests_flush(struct account *account)
+{
+	requests_abandon_all(account);
+	while (account->requests.done_count)
+		forget(account, oldest_of(&account->requests.done));
+}
+
+static struct request *add_request(struct account *account, uint64_t key)
+{
+	struct requests *requests = &account->requests;
+
+	if (requests->in_flight_count >=
+	    (requests->has_finishes ? IN_FLIGHT_LIMIT : UNFOLLOWED_LIMIT)) {
+		account->counters.dropped_requests += requests->has_finishes;
+		forget(account, oldest_of(&requests->in_flight));
+	}
+	while (requests->done_count > DONE_LIMIT)
+		forget(account, oldest_of(&requests->done));
+
+	struct request *request = pool_take(&requests->pool, sizeof(*request));
+
+	*request = (struct request){ .key = key,
+				     .id = ++requests->last_id,
+				     .dependency = REQUEST_KEY_NONE,
+				     .submit_ns = NOT_MEASURED,
+				     .ready_ns = NOT_MEASURED,
+				     .dispatch_ns = NOT_MEASURED,
+				     .start_ns = NOT_MEASURED,
+				     .signal_ns = NOT_MEASURED,
+				     .finish_ns = NOT_MEASURED };
+	map_put(&requests->by_key, key, request);
+	list_append(&requests->in_flight, &request->age_link);
+	requests->in_flight_count++;
+	return request;
+}
+
+/* A balanced engine's request moves to a real engine when it starts. */
+static void place(struct account *account, struct request *request,
+		  const struct engine_identity *identity)
+{
+	if (!identity || (request->engine && request->engine->identity == identity) ||
+	    request->is_done || list_is_linked(&request->entered_link))
+		return;
+	request->engine = engines_get(&account->engines, identity);
+	list_move_to_end(&request->engine->in_flight, &request->flight_link);
+}
+
+static void count_submission(struct account *account, struct thread *thread,
+			     struct request *request, const struct engine_identity *identity)
+{
+	struct client *client = thread_client(account, thread);
+	struct thread_row *row = thread_row(thread, client);
+	struct engine *engine = identity ? engines_get(&account->engines, identity) : NULL;
+
+	client_touch(&account->clients, client, false);
+	request->owner = (struct owner){ client_ref_of(client), thread->process->id };
+	request->process = thread->process;
+	request->tid = thread->tid;
+	request->is_observed =
+		account->options.observer.request && client->is_shown && !account->is_before_range;
+	for (size_t window = 0; window < account->clock.windows; window++) {
+		client->tally[window].requests++;
+		row->tally[window].requests++;
+		if (engine) {
+			engine->tally[window].requests++;
+			client_count_request(client, identity, window, 1);
+		}
+	}
+	if (client->history)
+		history_add_request(client->history);
+}
+
+static void on_submit(struct account *account, struct request *request, const struct event *event)
+{
+	struct thread *thread = tasks_thread(account, event->pid, event->tid);
+
+	/* Whatever the thread was waiting for, it has moved on. */
+	waits_discard_open(account, thread);
+	account->enabled |= ENABLED_REQUESTS;
+	if (request && ((request->witnesses & event->request.witness) ||
+			request->finish_ns != NOT_MEASURED || request->key == REQUEST_KEY_NONE)) {
+		forget(account, request);
+		request = NULL;
+	}
+	if (!request)
+		request = add_request(account, event->request.key);
+	if (!request->witnesses)
+		count_submission(account, thread, request, event->request.engine);
+	request->witnesses |= event->request.witness;
+	request->submit_ns = account->clock.now;
+	place(account, request, event->request.engine);
+}
+
+static void add_delay(const struct clock *clock, struct engine *engine, enum delay delay,
+		      int64_t since_ns)
+{
+	for (size_t window = 0; engine && since_ns != NOT_MEASURED && window < clock->windows;
+	     window++)
+		mean_add(&engine->tally[window].delays[delay], clock->now - since_ns);
+}
+
+static void on_ready(struct account *account, struct request *request)
+{
+	if (request->ready_ns != NOT_MEASURED || !request->engine)
+		return;
+	request->ready_ns = account->clock.now;
+	request->engine->has_ready = true;
+	add_delay(&account->clock, request->engine, DELAY_SUBMIT, request->submit_ns);
+}
+
+static void on_start(struct account *account, struct request *request)
+{
+	const struct clock *clock = &account->clock;
+
+	if (request->is_done || !request->engine || list_is_linked(&request->entered_link))
+		return;
+	if (request->dispatch_ns == NOT_MEASURED) {
+		request->dispatch_ns = clock->now;
+		add_delay(clock, request->engine, DELAY_EXECUTE, request->ready_ns);
+	}
+	if (request->dependency != REQUEST_KEY_NONE && request->ready_ns == NOT_MEASURED) {
+		const struct request *needed =
+			map_get(&account->requests.by_key, request->dependency);
+
+		request->ready_ns = needed && needed->finish_ns != NOT_MEASURED ? needed->finish_ns
+										: clock->now;
+	}
+	engine_enter(clock, request);
+}
+
+static void add_run(struct account *account, const struct request *request)
+{
+	struct engine *engine = request->engine;
+	struct client *client = client_if_kept(request->owner.client);
+	int64_t latency_ns = account->clock.now - request->submit_ns;
+
+	engine->has_runs = true;
+	if (client && !client->history)
+		client_touch(&account->clients, client, false);
+	for (size_t window = 0; window < account->clock.windows; window++) {
+		mean_add(&engine->tally[window].run, request->held_ns);
+		if (request->submit_ns == NOT_MEASURED)
+			continue;
+		mean_add(&engine->tally[window].queued, latency_ns - request->held_ns);
+		if (client && engine_shows_holder(engine)) {
+			mean_add(&client->tally[window].running, request->held_ns);
+			mean_add(&client->tally[window].queued, latency_ns - request->held_ns);
+		}
+	}
+}
+
+static void complete_one(struct account *account, struct request *request)
+{
+	struct engine *engine = request->engine;
+	bool was_followed = !request->is_done;
+
+	stop_following(account, request);
+	request->finish_ns = account->clock.now;
+	if (!engine || !was_followed)
+		return;
+	engine->has_finishes = true;
+	if (request->dispatch_ns != NOT_MEASURED)
+		add_run(account, request);
+	if (!engine_shows_holder(engine) && request->owner.client.id)
+		span_ring_add(&engine->flights,
+			      (struct owned_span){ request->submit_ns, request->finish_ns,
+						   request->owner });
+}
+
+/* Seqnos step by one or two, and wrap. */
+static struct request *predecessor_of(const struct account *account, const struct request *request)
+{
+	for (uint32_t step = 1; step <= 2; step++) {
+		struct request *earlier = map_get(
+			&account->requests.by_key,
+			request_key(request_key_context(request->key), request->key - step));
+
+		if (earlier)
+			return earlier->is_done ? NULL : earlier;
+	}
+	return NULL;
+}
+
+static bool share_context(const struct request *a, const struct request *b)
+{
+	return request_key_context(a->key) == request_key_context(b->key);
+}
+
+/* Its finish proves that all before it, on the engine and in its context, are out of the way. */
+static void complete(struct account *account, struct request *request)
+{
+	account->requests.has_finishes = true;
+	if (request->finish_ns != NOT_MEASURED)
+		return;
+	while (list_is_linked(&request->entered_link)) {
+		struct request *ahead = engine_holder(request->engine);
+
+		if (ahead == request)
+			break;
+		if (share_context(ahead, request))
+			complete_one(account, ahead);
+		else
+			engine_leave(&account->clock, ahead);
+	}
+	for (; request; request = predecessor_of(account, request))
+		complete_one(account, request);
+}
+
+static void on_finish(struct account *account, struct request *request)
+{
+	if (request->signal_ns != NOT_MEASURED)
+		return;
+	request->signal_ns = account->clock.now;
+	complete(account, request);
+	if (request->process && request->process->id == request->owner.process_id)
+		request->process->last_finished_key = request->key;
+}
+
+static void on_leave(struct account *account, struct request *request)
+{
+	const struct clock *clock = &account->clock;
+	struct engine *engine = request->engine;
+
+	if (!engine || request->has_left)
+		return;
+	request->has_left = true;
+	engine->has_leaves = true;
+	add_delay(clock, engine, DELAY_COMPLETE, request->signal_ns);
+	if (request->finish_ns == NOT_MEASURED || request->dispatch_ns == NOT_MEASURED) {
+		complete(account, request);
+		return;
+	}
+
+	int64_t stayed_ns = engine_stay_until_now(clock, request);
+
+	for (size_t window = 0; window < clock->windows; window++) {
+		struct mean *run = &engine->tally[window].run;
+
+		run->total = add_saturating(run->total, run->count ? stayed_ns : 0);
+	}
+}
+
+/* The requests coalesced with it, directly ahead in the same context, go out too. */
+static void on_preempt(struct account *account, struct request *request)
+{
+	if (!list_is_linked(&request->entered_link))
+		return;
+	request->engine->has_leaves = true;
+	while (engine_holder(request->engine) != request) {
+		struct request *ahead =
+			CONTAINER_OF(request->entered_link.previous, struct request, entered_link);
+
+		if (!share_context(ahead, request))
+			break;
+		engine_leave(&account->clock, ahead);
+	}
+	engine_leave(&account->clock, request);
+}
+
+void requests_put(struct account *account, const struct event *event)
+{
+	struct request *request = map_get(&account->requests.by_key, event->request.key);
+
+	if (event->kind == EVENT_SUBMIT) {
+		on_submit(account, request, event);
+		return;
+	}
+	if (event->request.key == REQUEST_KEY_NONE)
+		return;
+	/* One submitted before the recording began still keeps its engine busy. */
+	if (!request && (event->kind == EVENT_READY || event->kind == EVENT_START))
+		request = add_request(account, event->request.key);
+	if (!request)
+		return;
+
+	switch (event->kind) {
+	case EVENT_DEPEND:
+		request->dependency = event->request.dependency;
+		break;
+	case EVENT_READY:
+		place(account, request, event->request.engine);
+		on_ready(account, request);
+		break;
+	case EVENT_START:
+		place(account, request, event->request.engine);
+		on_start(account, request);
+		break;
+	case EVENT_PREEMPT:
+		on_preempt(account, request);
+		break;
+	case EVENT_LEAVE:
+		on_leave(account, request);
+		break;
+	case EVENT_FINISH:
+		on_finish(account, request);
+		break;
+	default:
+		complete(account, request);
+	}
+}

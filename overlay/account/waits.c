@@ -1,0 +1,327 @@
+/*
+ * Pairs the two ends of each wait.
+ *
+ * A thread can be in only one wait, so the open wait lives in the thread, whichever CPUs saw its
+ * ends. The layers nest, and only the outermost pair counts:
+ *
+ *     ioctl      [-------------------------)    one wait
+ *     dma_fence     [--------)   [------)       only marked in `inner_layers`
+ *     i915            [-----)
+ *
+ * An open wait is charged as it goes, so that a hung GPU reads 100%. It stops being charged as
+ * soon as its end may never come: after lost events, or when the kernel has run out of return
+ * probes. It still counts if the end does come and provably belongs to it.
+ */
+#include "state.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+	OPEN_WAIT_LIMIT = 65536,
+	/* The kernel's own codes for an interrupted call, which tracing sees before the restart. */
+	KERNEL_ERESTARTSYS = 512,
+	KERNEL_ERESTARTNOHAND = 514,
+	KERNEL_ERESTART_RESTARTBLOCK = 516,
+};
+
+#define POLL_LIMIT_NS (10 * NS_PER_US)
+#define MISSED_RETURN_NS (10 * NS_PER_S)
+
+static const uint32_t flag_of_layer[WAIT_LAYER_COUNT] = {
+	[WAIT_LAYER_CALL] = ENABLED_CALL_WAITS,
+	[WAIT_LAYER_FENCE] = ENABLED_FENCE_WAITS,
+	[WAIT_LAYER_DRIVER] = ENABLED_DRIVER_WAITS,
+};
+
+void waits_init(struct waits *waits)
+{
+	list_init(&waits->charged);
+	list_init(&waits->uncharged);
+	waits->gap_until_ns = -1;
+}
+
+void waits_finish(struct waits *waits)
+{
+	free(waits->scratch);
+}
+
+static bool is_open(const struct open_wait *wait)
+{
+	return list_is_linked(&wait->client_link);
+}
+
+static struct thread *thread_at(struct list *link)
+{
+	return CONTAINER_OF(link, struct thread, wait.link);
+}
+
+static void set_charged(struct open_wait *wait, bool is_charged)
+{
+	if (wait->is_charged != is_charged && wait->client->history)
+		history_count_waiter(wait->client->history, is_charged ? 1 : -1, wait->is_helper);
+	wait->is_charged = is_charged;
+}
+
+static void stop_charging(struct waits *waits, struct open_wait *wait)
+{
+	set_charged(wait, false);
+	list_move_to_end(&waits->uncharged, &wait->link);
+}
+
+/* Its fields stay readable until the thread's next wait. */
+static void close_wait(struct account *account, struct open_wait *wait)
+{
+	client_touch(&account->clients, wait->client, false);
+	set_charged(wait, false);
+	list_remove(&wait->link);
+	list_remove(&wait->client_link);
+	wait->client->open_wait_count--;
+	account->waits.open_count--;
+	if (wait->probe >= 0)
+		account->waits.pending_returns[wait->probe]--;
+}
+
+static void count_discarded(struct account *account, struct client *client)
+{
+	client_touch(&account->clients, client, false);
+	for (size_t window = 0; window < account->clock.windows; window++)
+		client->tally[window].discarded++;
+}
+
+void waits_discard_open(struct account *account, struct thread *thread)
+{
+	struct open_wait *wait = &thread->wait;
+
+	if (!is_open(wait))
+		return;
+	if (wait->may_miss_return)
+		account->counters.missed_returns++;
+	close_wait(account, wait);
+	count_discarded(account, wait->client);
+}
+
+void waits_note_gap(struct account *account, int64_t until_ns)
+{
+	struct waits *waits = &account->waits;
+
+	waits->gap_until_ns = max_i64(waits->gap_until_ns, until_ns);
+	while (!list_is_empty(&waits->charged))
+		stop_charging(waits, &thread_at(waits->charged.next)->wait);
+}
+
+/* It was open, or began, while events were being lost. */
+static bool spans_loss(const struct waits *waits, const struct open_wait *wait)
+{
+	return wait->seen_at_ns < waits->gap_until_ns;
+}
+
+void waits_expire(struct account *account)
+{
+	struct list *head = &account->waits.uncharged;
+
+	for (struct list *link = head->next, *next; link != head; link = next) {
+		struct thread *thread = thread_at(link);
+
+		next = link->next;
+		if (thread->wait.may_miss_return &&
+		    account->clock.now - thread->wait.seen_at_ns > MISSED_RETURN_NS)
+			waits_discard_open(account, thread);
+	}
+}
+
+/*
+ * The kernel takes and frees its return slots a moment apart from our timestamps, so near the
+ * limit there is no telling which of the waiters went without one.
+ */
+static void watch_return_slots(struct waits *waits, struct open_wait *wait, uint32_t limit)
+{
+	if (++waits->pending_returns[wait->probe] + 1 < limit)
+		return;
+	wait->may_miss_return = true;
+	for (struct list *link = waits->charged.next, *next; link != &waits->charged; link = next) {
+		struct open_wait *other = &thread_at(link)->wait;
+
+		next = link->next;
+		if (other->probe == wait->probe) {
+			other->may_miss_return = true;
+			stop_charging(waits, other);
+		}
+	}
+}
+
+static void make_room(struct account *account)
+{
+	struct waits *waits = &account->waits;
+
+	if (waits->open_count < OPEN_WAIT_LIMIT)
+		return;
+	account->counters.dropped_waits++;
+	waits_discard_open(account,
+			   thread_at(list_is_empty(&waits->uncharged) ? waits->charged.next
+								      : waits->uncharged.next));
+}
+
+static void open_wait(struct account *account, struct thread *thread, const struct event *event)
+{
+	struct waits *waits = &account->waits;
+	struct open_wait *wait = &thread->wait;
+	struct client *client = thread_client(account, thread);
+	bool is_probe = event->wait.pending_limit && event->wait.call < WAIT_CALL_COUNT;
+
+	client_touch(&account->clients, client, false);
+	*wait = (struct open_wait){ .client = client,
+				    .row = thread_row(thread, client),
+				    .start_ns = event->time_ns,
+				    .seen_at_ns = account->clock.now,
+				    .key = event->wait.key,
+				    .layer = event->wait.layer,
+				    .probe = is_probe ? (int)event->wait.call : -1,
+				    .is_helper = thread->is_helper };
+	list_append(&client->open_waits, &wait->client_link);
+	client->open_wait_count++;
+	waits->open_count++;
+	if (is_probe) {
+		account->enabled |= ENABLED_CALL_WAITS;
+		watch_return_slots(waits, wait, event->wait.pending_limit);
+	}
+	/* Until ends are known to be recorded too, a begin alone is no sign of a hang. */
+	set_charged(wait, (account->enabled & flag_of_layer[wait->layer]) &&
+				  !wait->may_miss_return && !spans_loss(waits, wait));
+	list_append(wait->is_charged ? &waits->charged : &waits->uncharged, &wait->link);
+}
+
+void waits_begin(struct account *account, const struct event *event)
+{
+	struct thread *thread = tasks_thread(account, event->pid, event->tid);
+	struct open_wait *wait = &thread->wait;
+
+	if (is_open(wait) && event->wait.layer > wait->layer && !wait->may_miss_return &&
+	    !spans_loss(&account->waits, wait)) {
+		wait->inner_layers |= 1U << event->wait.layer;
+		return;
+	}
+	waits_discard_open(account, thread);
+	make_room(account);
+	open_wait(account, thread, event);
+}
+
+static bool call_waited(int32_t result)
+{
+	return result >= 0 || result == -ETIME || result == -ETIMEDOUT || result == -EINTR ||
+	       (result <= -KERNEL_ERESTARTSYS && result >= -KERNEL_ERESTARTNOHAND) ||
+	       result == -KERNEL_ERESTART_RESTARTBLOCK;
+}
+
+static void compact(struct waits *waits, const struct client *client, struct coverage *coverage,
+		    int64_t window_start)
+{
+	size_t count = 0;
+
+	if (coverage->count <= 4 * client->open_wait_count + 16)
+		return;
+	waits->scratch = grow_array(waits->scratch, &waits->scratch_capacity,
+				    client->open_wait_count, sizeof(*waits->scratch));
+	for (struct list *link = client->open_waits.next; link != &client->open_waits;
+	     link = link->next)
+		waits->scratch[count++] =
+			max_i64(CONTAINER_OF(link, struct open_wait, client_link)->seen_at_ns,
+				window_start);
+	coverage_compact(coverage, waits->scratch, count);
+}
+
+static void cover(struct account *account, const struct open_wait *wait)
+{
+	struct client *client = wait->client;
+
+	for (size_t window = 0; window < account->clock.windows; window++) {
+		struct tally *tally = &client->tally[window];
+		struct coverage *unions[] = { &tally->blocked, &tally->direct_blocked };
+		int64_t window_start = account->clock.window_start[window];
+
+		for (size_t i = 0; i < (wait->is_helper ? 1 : 2); i++) {
+			coverage_add(unions[i], max_i64(wait->seen_at_ns, window_start),
+				     account->clock.now, client->open_wait_count > 0);
+			compact(&account->waits, client, unions[i], window_start);
+		}
+	}
+}
+
+static void end_wait(struct account *account, struct thread *thread, const struct event *event)
+{
+	struct open_wait *wait = &thread->wait;
+	int64_t duration_ns = event->time_ns - wait->start_ns;
+	bool was_charged = wait->is_charged;
+
+	close_wait(account, wait);
+	account->enabled |= flag_of_layer[wait->layer];
+	if (duration_ns < 0 ||
+	    (wait->key == REQUEST_KEY_NONE && spans_loss(&account->waits, wait))) {
+		count_discarded(account, wait->client);
+	} else if (wait->layer == WAIT_LAYER_CALL && !call_waited(event->wait.result)) {
+		return;
+	} else if (wait->layer != WAIT_LAYER_DRIVER && duration_ns <= POLL_LIMIT_NS) {
+		for (size_t window = 0; window < account->clock.windows; window++)
+			wait->client->tally[window].polls++;
+	} else {
+		if (!was_charged && wait->client->history)
+			history_fill_wait(wait->client->history, wait->seen_at_ns, wait->is_helper);
+		cover(account, wait);
+		wait_figures_add(account, thread, duration_ns);
+	}
+}
+
+bool waits_end(struct account *account, const struct event *event)
+{
+	struct thread *thread = tasks_find_thread(account, event->pid, event->tid);
+	struct open_wait *wait = thread && is_open(&thread->wait) ? &thread->wait : NULL;
+
+	if (wait && wait->layer == event->wait.layer && wait->key == event->wait.key) {
+		end_wait(account, thread, event);
+		return true;
+	}
+	if (wait && (wait->inner_layers & 1U << event->wait.layer)) {
+		wait->inner_layers &= ~(1U << event->wait.layer);
+		return true;
+	}
+	if (wait)
+		waits_discard_open(account, thread);
+	if (event->wait.is_any_call)
+		return false;
+	count_discarded(account,
+			thread_client(account, tasks_thread(account, event->pid, event->tid)));
+	return true;
+}
+
+int64_t waits_blocked_ns(const struct account *account, const struct client *client, size_t window,
+			 bool direct_only)
+{
+	const struct tally *tally = &client->tally[window];
+	const struct coverage *coverage = direct_only ? &tally->direct_blocked : &tally->blocked;
+	const struct clock *clock = &account->clock;
+	int64_t blocked_ns = coverage->total;
+
+	for (struct list *link = client->open_waits.next; link != &client->open_waits;
+	     link = link->next) {
+		const struct open_wait *wait = CONTAINER_OF(link, struct open_wait, client_link);
+
+		if (wait->is_charged && !(direct_only && wait->is_helper)) {
+			blocked_ns = coverage_total_with(
+				coverage, max_i64(wait->seen_at_ns, clock->window_start[window]),
+				clock->now);
+			break;
+		}
+	}
+	/* The folded row holds a sum, and no union. */
+	return min_i64(blocked_ns, clock_since(clock, window, 0));
+}
+
+bool waits_may_miss_returns(const struct waits *waits)
+{
+	for (struct list *link = waits->uncharged.next; link != &waits->uncharged;
+	     link = link->next) {
+		if (thread_at(link)->wait.may_miss_return)
+			return true;
+	}
+	return false;
+}
