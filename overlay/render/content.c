@@ -1,0 +1,148 @@
+/* Chooses the parts of the panel, and words the lines at its foot. */
+#include "content.h"
+
+#include <string.h>
+
+enum { DISPLAY_LIMIT = 4, OA_CONTEXT_LIMIT = 4, OTHER_GPU_LIMIT = 3, FEW_CLIENT_ROWS = 4 };
+
+struct budget budget_in_full(const struct panel_view *view)
+{
+	return (struct budget){ *view, CLIENT_ROW_LIMIT, .has_facts = true };
+}
+
+static bool drop_section(struct budget *budget, uint32_t section)
+{
+	bool was_shown = budget->view.sections & section;
+
+	budget->view.sections &= ~section;
+	return was_shown;
+}
+
+static bool drop_client_row(struct budget *budget, size_t kept)
+{
+	if (!budget->view.shows_breakdown || budget->client_rows <= kept)
+		return false;
+	budget->client_rows--;
+	return true;
+}
+
+static bool drop(bool *is_shown)
+{
+	bool was_shown = *is_shown;
+
+	*is_shown = false;
+	return was_shown;
+}
+
+bool budget_reduce(struct budget *budget)
+{
+	return drop_client_row(budget, FEW_CLIENT_ROWS) || drop_section(budget, SECTION_THREADS) ||
+	       drop_section(budget, SECTION_SENSORS) || drop_section(budget, SECTION_ENGINES) ||
+	       drop_client_row(budget, 2) || drop(&budget->has_facts) ||
+	       drop(&budget->view.shows_breakdown) || drop_section(budget, SECTION_GRAPH) ||
+	       drop_section(budget, SECTION_STALL);
+}
+
+static void add_other_gpus(struct content *content, const struct snapshot *snapshot)
+{
+	for (size_t i = 1; i < snapshot->gpu_count && i <= OTHER_GPU_LIMIT; i++) {
+		struct phrase *fact = &content->facts[content->fact_count++];
+
+		describe_gpu(fact, &snapshot->gpus[i], snapshot->duration_ns);
+		if (i == OTHER_GPU_LIMIT && snapshot->gpu_count > i + 1)
+			phrase_add_item(fact, INK_DIM, "and %zu more", snapshot->gpu_count - i - 1);
+	}
+}
+
+static void add_oa(struct content *content, const struct oa_figures *oa)
+{
+	struct phrase *fact = &content->facts[content->fact_count++];
+
+	phrase_add(fact, INK_DIM, "OA: busy %s", format_share(oa->busy_ns, oa->duration_ns).text);
+	if (oa->clocks >= 0 && oa->duration_ns > 0)
+		phrase_add_item(fact, INK_DIM, "%.0f MHz",
+				(double)oa->clocks * 1e3 / (double)oa->duration_ns);
+	phrase_add_item(fact, INK_DIM, "EU active %s, stalled %s",
+			format_share(oa->eu_active_ns, oa->duration_ns).text,
+			format_share(oa->eu_stalled_ns, oa->duration_ns).text);
+	if (oa->gaps > 0)
+		phrase_add_item(fact, INK_WARNING, "%s gap%s", format_count(oa->gaps).text,
+				oa->gaps == 1 ? "" : "s");
+
+	fact = &content->facts[content->fact_count++];
+	phrase_add(fact, INK_DIM, "OA contexts:%s", oa->context_count ? "" : " none ran");
+	for (size_t i = 0; i < oa->context_count && i < OA_CONTEXT_LIMIT; i++)
+		phrase_add(fact, INK_DIM, "%s 0x%x %s", i ? " ·" : "", oa->contexts[i].id,
+			   format_share(oa->contexts[i].busy_ns, oa->duration_ns).text);
+}
+
+static void add_warnings(struct content *content, const struct snapshot *snapshot)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < snapshot->note_count; i++) {
+		const struct note *note = &snapshot->notes[i];
+
+		if (!note->is_warning)
+			continue;
+		if (count < WARNING_LIMIT)
+			text_clean(content->warnings[count], sizeof(content->warnings[0]),
+				   note->brief[0] ? note->brief : note->text);
+		count++;
+	}
+	content->warning_count = count < WARNING_LIMIT ? count : WARNING_LIMIT;
+	if (count > WARNING_LIMIT)
+		snprintf(content->warnings[WARNING_LIMIT - 1], sizeof(content->warnings[0]),
+			 "%zu more warnings: --json lists them", count - WARNING_LIMIT + 1);
+}
+
+static void add_refresh_rates(struct phrase *phrase, const struct snapshot *snapshot)
+{
+	for (size_t i = 0; i < snapshot->display_count && i < DISPLAY_LIMIT; i++) {
+		int64_t period_ns = snapshot->displays[i].period_ns;
+
+		if (i == 0)
+			phrase_add(phrase, INK_DIM, "display%s",
+				   snapshot->display_count > 1 ? "s" : "");
+		phrase_add(phrase, INK_DIM, "%s %s%s", i ? "," : "", format_rate(1, period_ns).text,
+			   period_ns > 0 ? " Hz" : "");
+	}
+}
+
+static void add_footer(struct content *content, const struct snapshot *snapshot,
+		       const struct panel_view *view)
+{
+	if (view->message) {
+		text_clean(content->message, sizeof(content->message), view->message);
+		content->message_ink = view->message_is_error ? INK_WARNING : INK_GOOD;
+	} else if (view->shows_breakdown) {
+		add_refresh_rates(&content->footer.left, snapshot);
+		if (view->hints)
+			phrase_add_styled(&content->footer.right, INK_DIM, 0, view->hints);
+	}
+}
+
+void content_fill(struct content *content, const struct snapshot *snapshot,
+		  const struct budget *budget)
+{
+	const struct panel_view *view = &budget->view;
+
+	memset(content, 0, sizeof(*content));
+	headline_fill(&content->headline, snapshot);
+	if (view->sections & SECTION_GRAPH)
+		graph_fill(&content->graph, snapshot);
+	if (view->sections & SECTION_STALL)
+		stall_line_fill(&content->stall, snapshot);
+	if (view->shows_breakdown)
+		table_fill(&content->table, snapshot, budget);
+	if (view->sections & SECTION_ENGINES)
+		engine_tiles_fill(content, snapshot);
+	if (view->sections & SECTION_SENSORS)
+		sensor_tiles_fill(content, snapshot);
+	if (budget->has_facts && view->shows_breakdown)
+		add_other_gpus(content, snapshot);
+	if (budget->has_facts && view->sections & SECTION_OA && snapshot->oa.is_measured)
+		add_oa(content, &snapshot->oa);
+	add_warnings(content, snapshot);
+	add_footer(content, snapshot, view);
+}

@@ -1,0 +1,257 @@
+/* Words the breakdown: a row for each client, the headline's threads, and the sum of the rest. */
+#include "content.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ENGINES_PER_ROW = 4 };
+
+const char *const column_titles[COLUMN_COUNT] = {
+	[COLUMN_REQUESTS] = "REQ/S",  [COLUMN_WAITS] = "WAITS/S", [COLUMN_BLOCKED] = "BLOCKED/S",
+	[COLUMN_LONGEST] = "LONGEST", [COLUMN_BUSY] = "GPU",      [COLUMN_MEMORY] = "MEMORY",
+};
+
+struct figures {
+	int64_t of[COLUMN_COUNT];
+};
+
+static struct figures figures_of_client(const struct client_figures *client)
+{
+	return (struct figures){ {
+		[COLUMN_REQUESTS] = client->for_rates.requests,
+		[COLUMN_WAITS] = client->for_rates.waits,
+		[COLUMN_BLOCKED] = client->for_rates.blocked_ns,
+		[COLUMN_LONGEST] = client->wait_max_ns,
+		[COLUMN_BUSY] = client->busy_share,
+		[COLUMN_MEMORY] = client->memory_bytes,
+	} };
+}
+
+static int64_t per_second(int64_t ns, int64_t duration_ns)
+{
+	if (ns < 0 || duration_ns <= 0)
+		return NOT_MEASURED;
+	return (int64_t)fmin((double)ns * NS_PER_S / (double)duration_ns, 1e18);
+}
+
+static void set_cells(struct row *row, const struct figures *figures, int64_t duration_ns)
+{
+	const int64_t *of = figures->of;
+
+	row->cells[COLUMN_REQUESTS] = format_rate(of[COLUMN_REQUESTS], duration_ns);
+	row->cells[COLUMN_WAITS] = format_rate(of[COLUMN_WAITS], duration_ns);
+	row->cells[COLUMN_BLOCKED] = format_duration(per_second(of[COLUMN_BLOCKED], duration_ns));
+	row->cells[COLUMN_LONGEST] = format_duration(of[COLUMN_LONGEST]);
+	if (row->kind == ROW_THREAD)
+		return;
+	row->cells[COLUMN_BUSY] = format_share(of[COLUMN_BUSY], SHARE_WHOLE);
+	row->cells[COLUMN_MEMORY] = format_bytes(of[COLUMN_MEMORY]);
+}
+
+static struct row *add_row(struct table *table, enum row_kind kind, enum ink ink)
+{
+	struct row *row = &table->rows[table->row_count++];
+
+	row->kind = kind;
+	row->ink = ink;
+	return row;
+}
+
+static bool shares_its_name(const struct client_figures *client,
+			    const struct client_engine_figures *engine)
+{
+	for (size_t i = 0; i < client->engine_count; i++)
+		if (&client->engines[i] != engine &&
+		    strcmp(client->engines[i].name, engine->name) == 0)
+			return true;
+	return false;
+}
+
+/* Requests a second where they are traced, and otherwise the busy share. */
+static void describe_engines(struct phrase *phrase, const struct snapshot *snapshot,
+			     const struct client_figures *client)
+{
+	size_t shown = 0;
+
+	for (size_t i = 0; i < client->engine_count && shown < ENGINES_PER_ROW; i++) {
+		const struct client_engine_figures *engine = &client->engines[i];
+		struct short_text figure;
+
+		if (engine->requests > 0)
+			figure = format_rate(engine->requests, snapshot->duration_ns);
+		else if (client->requests <= 0 && engine->busy_share > 0)
+			figure = format_share(engine->busy_share, SHARE_WHOLE);
+		else
+			continue;
+		if (shares_its_name(client, engine))
+			phrase_add_item(phrase, INK_DIM, "%s %s %s", engine->device, engine->name,
+					figure.text);
+		else
+			phrase_add_item(phrase, INK_DIM, "%s %s", engine->name, figure.text);
+		shown++;
+	}
+	if (client->has_exited)
+		phrase_add_item(phrase, INK_DIM, "exited");
+}
+
+static void describe_contention(struct phrase *phrase, const struct blame *blame,
+				int64_t duration_ns)
+{
+	if (blame->ns >= 0)
+		phrase_add(phrase, INK_DIM, "behind ");
+	phrase_add_client(phrase, &blame->client, 0);
+	if (blame->ns >= 0)
+		phrase_add(phrase, INK_DIM, " (est. %s/s)",
+			   format_duration(per_second(blame->ns, duration_ns)).text);
+	else
+		phrase_add(phrase, INK_DIM, " also had work queued");
+}
+
+static void add_client(struct table *table, const struct snapshot *snapshot,
+		       const struct client_figures *client)
+{
+	struct row *row = add_row(table, ROW_CLIENT, ink_of_colour(client->label.colour));
+	struct figures figures = figures_of_client(client);
+	char name[NAME_SIZE];
+
+	client_name(name, &client->label);
+	phrase_add_styled(&row->name, INK_TEXT, SPAN_ELASTIC, name);
+	set_cells(row, &figures, snapshot->rate_duration_ns);
+	describe_engines(&row->engines, snapshot, client);
+	if (client->behind.count > 0)
+		describe_contention(&row->behind, &client->behind.items[0], snapshot->duration_ns);
+	spark_fill(&row->spark, snapshot, client);
+}
+
+static void add_thread(struct table *table, const struct snapshot *snapshot,
+		       const struct thread_figures *thread)
+{
+	struct row *row = add_row(table, ROW_THREAD, ink_of_colour(snapshot->headline->label.colour));
+	struct figures figures = { {
+		[COLUMN_REQUESTS] = thread->requests,
+		[COLUMN_WAITS] = thread->waits,
+		[COLUMN_BLOCKED] = thread->blocked_ns,
+		[COLUMN_LONGEST] = thread->waits > 0 ? thread->wait_max_ns : NOT_MEASURED,
+	} };
+
+	phrase_add_styled(&row->name, INK_DIM, SPAN_ELASTIC, thread->name);
+	if (!thread->name[0])
+		phrase_add(&row->name, INK_DIM, "tid %d", thread->tid);
+	if (thread->is_helper)
+		phrase_add(&row->name, row->ink, " helper");
+	set_cells(row, &figures, snapshot->duration_ns);
+}
+
+static int compare_tids(const void *a, const void *b)
+{
+	const struct thread_figures *first = a, *second = b;
+
+	return (first->tid > second->tid) - (first->tid < second->tid);
+}
+
+/* The most blocked, in the order of their ids so that they keep their places. */
+static void add_threads(struct table *table, const struct snapshot *snapshot)
+{
+	const struct client_figures *client = snapshot->headline;
+	struct thread_figures threads[THREAD_ROW_LIMIT];
+	size_t count = 0;
+
+	for (; count < client->thread_count && count < THREAD_ROW_LIMIT; count++)
+		threads[count] = client->threads[count];
+	/* One ordinary thread would only repeat its client's row. */
+	if (count == 0 || (count == 1 && !threads[0].is_helper))
+		return;
+	qsort(threads, count, sizeof(threads[0]), compare_tids);
+	for (size_t i = 0; i < count; i++)
+		add_thread(table, snapshot, &threads[i]);
+}
+
+static bool is_among(const struct client_figures *client, const struct client_figures **chosen,
+		     size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (chosen[i] == client)
+			return true;
+	return false;
+}
+
+static void add_others(struct table *table, const struct snapshot *snapshot,
+		       const struct client_figures **chosen, size_t count)
+{
+	struct row *row = add_row(table, ROW_OTHERS, INK_DIM);
+	struct figures sum;
+
+	for (size_t column = 0; column < COLUMN_COUNT; column++)
+		sum.of[column] = NOT_MEASURED;
+	for (size_t i = 0; i < snapshot->client_count; i++) {
+		if (is_among(&snapshot->clients[i], chosen, count))
+			continue;
+
+		struct figures figures = figures_of_client(&snapshot->clients[i]);
+
+		for (size_t column = 0; column < COLUMN_COUNT; column++) {
+			int64_t *total = &sum.of[column], value = figures.of[column];
+			bool adds_up = column != COLUMN_LONGEST && *total >= 0 && value >= 0;
+
+			*total = adds_up ? add_saturating(*total, value) : max_i64(*total, value);
+		}
+	}
+	/* Their busiest engines may differ, and those shares could add up to more than a GPU. */
+	sum.of[COLUMN_BUSY] = min_i64(sum.of[COLUMN_BUSY], SHARE_WHOLE);
+	phrase_add(&row->name, INK_DIM, "%s others",
+		   format_count((int64_t)(snapshot->client_count - count)).text);
+	set_cells(row, &sum, snapshot->rate_duration_ns);
+}
+
+/* The first `limit` by rank. The headline is always among them. */
+static size_t choose_clients(const struct client_figures **chosen, size_t limit,
+			     const struct snapshot *snapshot)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < snapshot->client_count; i++) {
+		const struct client_figures *client = &snapshot->clients[i];
+		size_t place = count < limit ? count++ : limit;
+
+		for (; place > 0 && chosen[place - 1]->steady_rank > client->steady_rank; place--)
+			if (place < limit)
+				chosen[place] = chosen[place - 1];
+		if (place < limit)
+			chosen[place] = client;
+	}
+	if (snapshot->headline && count > 0 && !is_among(snapshot->headline, chosen, count))
+		chosen[count - 1] = snapshot->headline;
+	return count;
+}
+
+/* A column that nothing measures is left out: the headline and the warnings say why. */
+static void choose_columns(struct table *table, const struct snapshot *snapshot)
+{
+	table->has_column[COLUMN_REQUESTS] = snapshot->requests_measured;
+	table->has_column[COLUMN_WAITS] = snapshot->waits_measured;
+	table->has_column[COLUMN_BLOCKED] = snapshot->waits_measured;
+	table->has_column[COLUMN_LONGEST] = snapshot->waits_measured;
+	for (size_t i = 0; i < snapshot->client_count; i++) {
+		table->has_column[COLUMN_BUSY] |= snapshot->clients[i].busy_share >= 0;
+		table->has_column[COLUMN_MEMORY] |= snapshot->clients[i].memory_bytes >= 0;
+	}
+	table->spark_title = spark_title(snapshot);
+}
+
+void table_fill(struct table *table, const struct snapshot *snapshot, const struct budget *budget)
+{
+	const struct client_figures *chosen[CLIENT_ROW_LIMIT];
+	/* The sum of the others takes a client's place, so there are never "1 others". */
+	bool has_others = snapshot->client_count > budget->client_rows;
+	size_t count = choose_clients(chosen, budget->client_rows - has_others, snapshot);
+
+	choose_columns(table, snapshot);
+	for (size_t i = 0; i < count; i++) {
+		add_client(table, snapshot, chosen[i]);
+		if (chosen[i] == snapshot->headline && budget->view.sections & SECTION_THREADS)
+			add_threads(table, snapshot);
+	}
+	if (has_others)
+		add_others(table, snapshot, chosen, count);
+}

@@ -1,0 +1,23 @@
+/* Measures and paints text in any script, from cached glyphs. */
+#ifndef RENDER_FONTS_H
+#define RENDER_FONTS_H
+
+#include "canvas.h"
+
+enum face { FACE_SMALL, FACE_BODY, FACE_BOLD, FACE_FIGURE, FACE_COUNT };
+
+struct fonts;
+
+/* NULL if the machine has no font. */
+struct fonts *fonts_open(double scale, struct error *error);
+void fonts_close(struct fonts *fonts);
+
+/* The face's size in pixels. */
+int fonts_size(const struct fonts *fonts, enum face face);
+
+/* Both take clean text. */
+int fonts_width(struct fonts *fonts, enum face face, const char *text);
+void fonts_paint(struct fonts *fonts, const struct canvas *canvas, enum face face, const char *text,
+		 int x, int baseline, uint32_t colour);
+
+#endif

@@ -1,0 +1,262 @@
+#include "layout.h"
+
+enum {
+	MARGIN = 14,
+	GAP = 10,
+	FPS_LEFT = 236,
+	GRAPH_HEIGHT = 74,
+	TILE_HEIGHT = 36,
+	TILES_ACROSS = 2,
+	SMALL_LINE = 15,
+};
+
+static uint32_t plate_colour(void)
+{
+	return ink_pixel(INK_TEXT, 0.065);
+}
+
+static void place_line(const struct layout *layout, struct slot slot, const struct line *line)
+{
+	struct slot right = slot;
+
+	right.anchor = ANCHOR_RIGHT;
+	if (line->right.count > 0)
+		slot.right -= scene_add_phrase(layout->scene, right, &line->right) + px(layout, GAP);
+	scene_add_phrase(layout->scene, slot, &line->left);
+}
+
+static void place_divider(struct layout *layout)
+{
+	layout->y += px(layout, GAP);
+	scene_add_plate(
+		layout->scene,
+		(struct box){ layout->left, layout->y, layout->right, layout->y + px(layout, 0.7) },
+		0, ink_pixel(INK_TEXT, 0.15));
+	layout->y += px(layout, 2);
+}
+
+static int place_demo_badge(const struct layout *layout, int left, int baseline)
+{
+	int width = fonts_width(layout->scene->fonts, FACE_SMALL, "DEMO") + px(layout, GAP);
+
+	scene_add_plate(layout->scene,
+			(struct box){ left, baseline - px(layout, 11), left + width,
+				      baseline + px(layout, 2) },
+			px(layout, 3), ink_pixel(INK_TEXT, 0.92));
+	scene_add_text(layout->scene,
+		       (struct slot){ left, left + width, baseline - px(layout, 1), FACE_SMALL,
+				      ANCHOR_MIDDLE },
+		       INK_BACKGROUND, "DEMO");
+	return width;
+}
+
+/* The client's name takes up to two fifths of the line, and more if the GPU's leaves room. */
+static void place_title(struct layout *layout, const struct headline *headline)
+{
+	struct slot name = next_line(layout, 23, FACE_BODY), gpu = name;
+	int width = layout->right - layout->left, gap = px(layout, GAP);
+	int spare = width - scene_measure(layout->scene, FACE_SMALL, &headline->title.right) -
+		    px(layout, headline->is_demo ? 70 : 20);
+
+	name.right = name.left + (int)max_i64(width * 2 / 5, spare);
+	gpu.left += scene_add_phrase(layout->scene, name, &headline->title.left) + gap;
+	if (headline->is_demo)
+		gpu.left += place_demo_badge(layout, gpu.left, gpu.baseline) + gap;
+	gpu.face = FACE_SMALL;
+	gpu.anchor = ANCHOR_RIGHT;
+	scene_add_phrase(layout->scene, gpu, &headline->title.right);
+}
+
+/* Returns the room beside it. That starts in the same place for one digit as for two. */
+static struct slot place_figure(const struct layout *layout, struct slot slot, const char *text,
+				bool is_measured, const char *narrowest)
+{
+	int width = scene_add_text(layout->scene, slot, is_measured ? INK_TEXT : INK_DIM, text);
+
+	if (is_measured)
+		width = (int)max_i64(width,
+				     fonts_width(layout->scene->fonts, FACE_FIGURE, narrowest));
+	slot.left += width + px(layout, 7);
+	slot.face = FACE_BODY;
+	return slot;
+}
+
+static void place_figures(struct layout *layout, const struct headline *headline)
+{
+	struct scene *scene = layout->scene;
+	struct slot share = next_line(layout, 33, FACE_FIGURE), fps = share;
+	int upper_baseline = share.baseline - px(layout, 15);
+
+	fps.left += px(layout, FPS_LEFT);
+	share.right = fps.left - px(layout, 4);
+	share = place_figure(layout, share, headline->figure.text, headline->has_figure, "00%");
+	scene_add_text(scene, share, INK_DIM, headline->caption);
+	share.baseline = upper_baseline;
+	share.face = FACE_SMALL;
+	scene_add_phrase(scene, share, &headline->aside);
+
+	fps = place_figure(layout, fps, headline->fps.text, headline->has_fps, "00");
+
+	struct slot verdict = { fps.left, fps.right, upper_baseline, FACE_BODY, ANCHOR_RIGHT };
+
+	fps.left += scene_add_text(scene, fps, INK_DIM, "fps") + px(layout, GAP);
+	fps.anchor = ANCHOR_RIGHT;
+	scene_add_phrase(scene, fps, &headline->low);
+	scene_add_phrase(scene, verdict, &headline->verdict);
+}
+
+static void place_chart(const struct layout *layout, struct box box, const struct chart *chart)
+{
+	for (size_t i = 0; i < chart->count; i++)
+		scene_add_series(layout->scene, box, &chart->series[i]);
+}
+
+static void place_stall_marks(const struct layout *layout, struct box box, const bool *has_stall)
+{
+	int top = box.bottom + px(layout, 1), half = px(layout, 4);
+
+	for (int i = 0; i < HISTORY_BINS; i++) {
+		int x = box.left + (box.right - box.left) * i / (HISTORY_BINS - 1);
+
+		if (has_stall[i])
+			scene_add_triangle(layout->scene,
+					   (struct box){ x - half, top, x + half, top + px(layout, 6) },
+					   ink_pixel(INK_WARNING, 1));
+	}
+}
+
+static void place_graph(struct layout *layout, const struct graph *graph)
+{
+	struct scene *scene = layout->scene;
+	int top = layout->y + px(layout, GAP), inset = px(layout, 6);
+	struct box box = { layout->left, top, layout->right, top + px(layout, GRAPH_HEIGHT) };
+	struct slot label = { box.left + inset, box.right - inset, top + px(layout, 13), FACE_SMALL,
+			      ANCHOR_LEFT };
+
+	layout->y = box.bottom + px(layout, 3);
+	scene_add_plate(scene, box, px(layout, 3), plate_colour());
+	if (graph->placeholder) {
+		scene_add_text(scene,
+			       (struct slot){ box.left, box.right,
+					      top + px(layout, GRAPH_HEIGHT / 2.0 + 4), FACE_BODY,
+					      ANCHOR_MIDDLE },
+			       INK_DIM, graph->placeholder);
+		return;
+	}
+
+	int rule = box.bottom - (box.bottom - box.top) * graph->rule / SERIES_TOP;
+
+	scene_add_dashes(scene, (struct box){ box.left, rule, box.right, rule + px(layout, 0.7) },
+			 ink_pixel(INK_TEXT, 0.28));
+	place_chart(layout, box, &graph->chart);
+	for (size_t i = graph->chart.count; i-- > 0;)
+		label.left += scene_add_text(scene, label, graph->chart.series[i].ink,
+					     graph->chart.series[i].name) +
+			      px(layout, GAP);
+	label.anchor = ANCHOR_RIGHT;
+	label.baseline = rule - px(layout, 4);
+	scene_add_text(scene, label, INK_DIM, graph->rule_label.text);
+	place_stall_marks(layout, box, graph->has_stall);
+}
+
+static void place_tiles(struct layout *layout, const struct tile *tiles, size_t count)
+{
+	int gap = px(layout, 6), inset = px(layout, 6);
+	int pitch = (layout->right - layout->left + gap) / TILES_ACROSS;
+
+	layout->y += px(layout, 4);
+	for (size_t i = 0; i < count; i++) {
+		int left = layout->left + (int)(i % TILES_ACROSS) * pitch;
+
+		if (i % TILES_ACROSS == 0)
+			layout->y += gap + px(layout, TILE_HEIGHT);
+
+		struct box box = { left, layout->y - px(layout, TILE_HEIGHT), left + pitch - gap,
+				   layout->y };
+
+		scene_add_plate(layout->scene, box, px(layout, 3), plate_colour());
+		place_line(layout,
+			   (struct slot){ box.left + inset, box.right - inset,
+					  box.top + px(layout, 13), FACE_SMALL, ANCHOR_LEFT },
+			   &tiles[i].line);
+		box.top += px(layout, 17);
+		place_chart(layout, box, &tiles[i].chart);
+	}
+}
+
+static void place_paragraph(struct layout *layout, const char *sign, const char *text, enum ink ink,
+			    int line_limit)
+{
+	struct face_ruler ruler = scene_ruler(layout->scene, FACE_SMALL);
+
+	for (int line = 1; *text && line <= line_limit; line++) {
+		struct slot slot = next_line(layout, SMALL_LINE, FACE_SMALL);
+
+		if (sign && line == 1)
+			scene_add_text(layout->scene, slot, ink, sign);
+		if (sign)
+			slot.left += px(layout, 14);
+		if (line == line_limit) {
+			scene_add_text(layout->scene, slot, ink, text);
+			return;
+		}
+
+		struct phrase part = phrase_wrap(&text, ink, &ruler.ruler, slot.right - slot.left);
+
+		scene_add_phrase(layout->scene, slot, &part);
+	}
+}
+
+static void place_footer(struct layout *layout, const struct line *footer)
+{
+	int width = scene_measure(layout->scene, FACE_SMALL, &footer->left) +
+		    scene_measure(layout->scene, FACE_SMALL, &footer->right);
+
+	if (width + px(layout, GAP) > layout->right - layout->left && footer->left.count > 0) {
+		scene_add_phrase(layout->scene, next_line(layout, SMALL_LINE, FACE_SMALL),
+				 &footer->left);
+		scene_add_phrase(layout->scene, next_line(layout, SMALL_LINE, FACE_SMALL),
+				 &footer->right);
+	} else if (width > 0) {
+		place_line(layout, next_line(layout, SMALL_LINE, FACE_SMALL), footer);
+	}
+}
+
+static void place_foot(struct layout *layout, const struct content *content)
+{
+	if (content->fact_count == 0 && content->warning_count == 0 && !content->message[0] &&
+	    content->footer.left.count == 0 && content->footer.right.count == 0)
+		return;
+	place_divider(layout);
+	for (size_t i = 0; i < content->fact_count; i++)
+		scene_add_phrase(layout->scene, next_line(layout, SMALL_LINE, FACE_SMALL),
+				 &content->facts[i]);
+	for (size_t i = 0; i < content->warning_count; i++)
+		place_paragraph(layout, "⚠", content->warnings[i], INK_WARNING, WARNING_LINE_LIMIT);
+	place_footer(layout, &content->footer);
+	place_paragraph(layout, NULL, content->message, content->message_ink, MESSAGE_LINE_LIMIT);
+}
+
+int layout_panel(struct scene *scene, const struct content *content, int slack)
+{
+	struct layout layout = { scene, scene_pixels(scene, MARGIN),
+				 scene_pixels(scene, PANEL_WIDTH) - scene_pixels(scene, MARGIN), 0 };
+
+	scene_clear(scene);
+	place_title(&layout, &content->headline);
+	place_figures(&layout, &content->headline);
+	if (content->graph.is_shown)
+		place_graph(&layout, &content->graph);
+	if (content->stall.left.count > 0)
+		place_line(&layout, next_line(&layout, 21, FACE_BODY), &content->stall);
+	if (content->table.row_count > 0) {
+		if (content->stall.left.count > 0 || !content->graph.is_shown)
+			place_divider(&layout);
+		layout_table(&layout, &content->table);
+	}
+	layout.y += slack;
+	if (content->tile_count > 0)
+		place_tiles(&layout, content->tiles, content->tile_count);
+	place_foot(&layout, content);
+	return layout.y + px(&layout, 12);
+}

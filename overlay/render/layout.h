@@ -1,0 +1,33 @@
+/* Places the panel's content in a scene, top to bottom. Lengths are points, of one pixel at 96 dpi. */
+#ifndef RENDER_LAYOUT_H
+#define RENDER_LAYOUT_H
+
+#include "content.h"
+#include "scene.h"
+
+enum { PANEL_WIDTH = 500, PANEL_RADIUS = 9 };
+
+struct layout {
+	struct scene *scene;
+	int left, right; /* the margins' inner edges, in pixels */
+	int y;           /* the foot of what is placed so far */
+};
+
+static inline int px(const struct layout *layout, double points)
+{
+	return scene_pixels(layout->scene, points);
+}
+
+/* Moves down to the next baseline, and returns its whole width. */
+static inline struct slot next_line(struct layout *layout, double points, enum face face)
+{
+	layout->y += px(layout, points);
+	return (struct slot){ layout->left, layout->right, layout->y, face, ANCHOR_LEFT };
+}
+
+/* Returns the panel's height. `slack` is pixels to leave blank under the table. */
+int layout_panel(struct scene *scene, const struct content *content, int slack);
+
+void layout_table(struct layout *layout, const struct table *table);
+
+#endif

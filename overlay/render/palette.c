@@ -1,0 +1,37 @@
+#include "palette.h"
+
+#include <math.h>
+
+/* The clients' hues are Okabe and Ito's, for colour-blind eyes, lightened for a dark ground. */
+static const struct {
+	uint32_t rgb;
+	const char *rendition;
+} inks[INK_COUNT] = {
+	[INK_TEXT] = { 0xf4f6f9, "39" },
+	[INK_DIM] = { 0xaab2c0, "38;5;245" },
+	[INK_WARNING] = { 0xff8a66, "38;5;209" },
+	[INK_GOOD] = { 0x7fe0b8, "38;5;78" },
+	[INK_BACKGROUND] = { 0x11141b, "39" },
+	[INK_FIRST_CLIENT] = { 0x56b4e9, "38;5;74" },
+	{ 0xf0a818, "38;5;214" },
+	{ 0x2ec79e, "38;5;36" },
+	{ 0xe08fc0, "38;5;175" },
+	{ 0xf0e442, "38;5;184" },
+	{ 0x8f93ff, "38;5;105" },
+	{ 0xe8704a, "38;5;166" },
+};
+
+uint32_t ink_pixel(enum ink ink, double opacity)
+{
+	uint32_t alpha = (uint32_t)lround(fmin(fmax(opacity, 0), 1) * 255);
+	uint32_t pixel = alpha << 24;
+
+	for (int shift = 0; shift < 24; shift += 8)
+		pixel |= ((inks[ink].rgb >> shift & 0xff) * alpha + 127) / 255 << shift;
+	return pixel;
+}
+
+const char *ink_rendition(enum ink ink)
+{
+	return inks[ink].rendition;
+}

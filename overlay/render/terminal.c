@@ -1,0 +1,359 @@
+/* The panel as lines of text. */
+#include "content.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	WIDEST = 100,
+	NARROWEST_NAME = 14,
+	SPARK_CELLS = 12,
+	GAP = 2,
+};
+
+static const int column_cells[COLUMN_COUNT] = {
+	[COLUMN_REQUESTS] = 8, [COLUMN_WAITS] = 8, [COLUMN_BLOCKED] = 10,
+	[COLUMN_LONGEST] = 9,  [COLUMN_BUSY] = 5,  [COLUMN_MEMORY] = 9,
+};
+
+/* A narrow terminal keeps the first of these. */
+static const enum column columns_by_worth[COLUMN_COUNT] = {
+	COLUMN_BLOCKED, COLUMN_REQUESTS, COLUMN_LONGEST, COLUMN_WAITS, COLUMN_BUSY, COLUMN_MEMORY,
+};
+
+struct screen {
+	FILE *out; /* NULL to count the lines only */
+	int columns, rows;
+	bool uses_colour;
+	int column, row;
+	int blanks; /* owed before the next text, so that no line ends in spaces */
+};
+
+static int measure_in_cells(const struct ruler *ruler, const char *text, bool is_bold)
+{
+	(void)ruler;
+	(void)is_bold;
+	return (int)text_width(text);
+}
+
+static const struct ruler cells = { measure_in_cells };
+
+static bool is_writing(const struct screen *screen)
+{
+	return screen->out && screen->row < screen->rows;
+}
+
+static void move_to(struct screen *screen, int column)
+{
+	if (column <= screen->column)
+		return;
+	screen->blanks += column - screen->column;
+	screen->column = column;
+}
+
+static void end_line(struct screen *screen)
+{
+	if (is_writing(screen))
+		fputc('\n', screen->out);
+	screen->row++;
+	screen->column = 0;
+	screen->blanks = 0;
+}
+
+static void write_span(struct screen *screen, struct span span, const char *text)
+{
+	bool is_bold = span.flags & SPAN_BOLD;
+
+	if (!*text || !is_writing(screen))
+		return;
+	fprintf(screen->out, "%*s", screen->blanks, "");
+	screen->blanks = 0;
+	if (screen->uses_colour && (is_bold || span.ink != INK_TEXT))
+		fprintf(screen->out, "\033[%s%sm%s\033[0m", is_bold ? "1;" : "",
+			ink_rendition(span.ink), text);
+	else
+		fputs(text, screen->out);
+}
+
+/* From the cursor, shortened so as to end by column `limit`. */
+static void put(struct screen *screen, const struct phrase *phrase, int limit)
+{
+	struct phrase fitted = *phrase;
+	int room = (int)min_i64(limit, screen->columns) - screen->column;
+
+	if (room <= 0)
+		return;
+	screen->column += phrase_fit(&fitted, &cells, room);
+	for (size_t i = 0; i < fitted.count; i++)
+		write_span(screen, fitted.spans[i], phrase_text(&fitted, i));
+}
+
+static void put_text(struct screen *screen, enum ink ink, const char *text, int limit)
+{
+	struct phrase phrase = { 0 };
+
+	phrase_add_styled(&phrase, ink, 0, text);
+	put(screen, &phrase, limit);
+}
+
+static void put_line(struct screen *screen, const struct phrase *phrase)
+{
+	if (phrase->count == 0)
+		return;
+	put(screen, phrase, screen->columns);
+	end_line(screen);
+}
+
+/* Side by side where they fit, and otherwise one under the other. */
+static void put_pair(struct screen *screen, const struct phrase *left, const struct phrase *right)
+{
+	int right_start = screen->columns - phrase_width(right, &cells);
+
+	if (right->count > 0 && phrase_width(left, &cells) + GAP <= right_start) {
+		put(screen, left, right_start);
+		move_to(screen, right_start);
+	} else {
+		put_line(screen, left);
+	}
+	put_line(screen, right);
+}
+
+/* The range of `count` points that a cell stands for. */
+static size_t first_point(size_t count, int cell, int width)
+{
+	return count * (size_t)cell / (size_t)width;
+}
+
+static size_t end_point(size_t count, int cell, int width)
+{
+	return (size_t)max_i64((int64_t)first_point(count, cell + 1, width),
+			       (int64_t)first_point(count, cell, width) + 1);
+}
+
+/* Each cell shows the highest of its points, so that a spike survives. */
+static void put_series(struct screen *screen, const struct series *series, int width)
+{
+	static const char *const blocks[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+	struct phrase phrase = { 0 };
+
+	for (int cell = 0; series->count > 0 && cell < width; cell++) {
+		int64_t highest = SERIES_GAP;
+
+		for (size_t i = first_point(series->count, cell, width);
+		     i < end_point(series->count, cell, width); i++)
+			highest = max_i64(highest, series->points[i]);
+		phrase_add_styled(&phrase, series->ink, 0,
+				  highest == SERIES_GAP ? " " : blocks[highest * 8 / (SERIES_TOP + 1)]);
+	}
+	put(screen, &phrase, screen->columns);
+}
+
+static void put_headline(struct screen *screen, const struct headline *headline)
+{
+	struct phrase title = { 0 }, share = { 0 }, frames = { 0 };
+
+	if (headline->is_demo)
+		phrase_add_styled(&title, INK_TEXT, SPAN_BOLD, "DEMO ");
+	phrase_append(&title, &headline->title.left);
+	put_pair(screen, &title, &headline->title.right);
+
+	phrase_add_styled(&share, INK_TEXT, SPAN_BOLD, headline->figure.text);
+	phrase_add(&share, INK_TEXT, " %s", headline->caption);
+	if (headline->aside.count > 0)
+		phrase_add_item(&share, INK_DIM, "%s", phrase_text(&headline->aside, 0));
+	phrase_add_styled(&frames, INK_TEXT, SPAN_BOLD, headline->fps.text);
+	phrase_add(&frames, INK_TEXT, " fps");
+	if (headline->low.count > 0)
+		phrase_add_item(&frames, INK_DIM, "%s", phrase_text(&headline->low, 0));
+	if (headline->verdict.count > 0)
+		phrase_add(&frames, INK_DIM, " · ");
+	phrase_append(&frames, &headline->verdict);
+	put_pair(screen, &share, &frames);
+}
+
+static void put_stall_marks(struct screen *screen, const bool *has_stall, int left, int width)
+{
+	for (int cell = 0; cell < width; cell++) {
+		size_t first = first_point(HISTORY_BINS, cell, width);
+
+		if (!memchr(has_stall + first, true, end_point(HISTORY_BINS, cell, width) - first))
+			continue;
+		move_to(screen, left + cell);
+		put_text(screen, INK_WARNING, "▲", screen->columns);
+	}
+	end_line(screen);
+}
+
+static void put_graph(struct screen *screen, const struct graph *graph)
+{
+	int left = 0;
+
+	if (graph->placeholder) {
+		put_text(screen, INK_DIM, graph->placeholder, screen->columns);
+		end_line(screen);
+	}
+	for (size_t i = 0; i < graph->chart.count; i++)
+		left = (int)max_i64(left, (int64_t)text_width(graph->chart.series[i].name) + 1);
+	for (size_t i = graph->chart.count; i-- > 0;) {
+		put_text(screen, INK_DIM, graph->chart.series[i].name, left);
+		move_to(screen, left);
+		put_series(screen, &graph->chart.series[i], screen->columns - left);
+		end_line(screen);
+	}
+	put_stall_marks(screen, graph->has_stall, left, screen->columns - left);
+}
+
+struct grid {
+	bool has_column[COLUMN_COUNT], has_sparks;
+	int name_cells;
+};
+
+static struct grid plan_grid(const struct table *table, int columns)
+{
+	struct grid grid = { .has_sparks = false };
+	int spare = columns - NARROWEST_NAME;
+
+	for (size_t i = 0; i < COLUMN_COUNT; i++) {
+		enum column column = columns_by_worth[i];
+
+		grid.has_column[column] = table->has_column[column] && column_cells[column] <= spare;
+		spare -= grid.has_column[column] ? column_cells[column] : 0;
+	}
+	grid.has_sparks = table->spark_title && GAP + SPARK_CELLS <= spare;
+	spare -= grid.has_sparks ? GAP + SPARK_CELLS : 0;
+	grid.name_cells = NARROWEST_NAME + spare;
+	return grid;
+}
+
+static void put_cells(struct screen *screen, const struct grid *grid, enum ink ink,
+		      const char *const *texts)
+{
+	int edge = grid->name_cells;
+
+	for (size_t column = 0; column < COLUMN_COUNT; column++) {
+		if (!grid->has_column[column])
+			continue;
+		edge += column_cells[column];
+		move_to(screen,
+			(int)max_i64(edge - (int)text_width(texts[column]), screen->column + 1));
+		put_text(screen, ink, texts[column], screen->columns);
+	}
+	move_to(screen, edge + GAP);
+}
+
+static void put_row(struct screen *screen, const struct grid *grid, const struct row *row)
+{
+	const char *texts[COLUMN_COUNT];
+	struct phrase details = row->engines;
+
+	for (size_t column = 0; column < COLUMN_COUNT; column++)
+		texts[column] = row->cells[column].text;
+	if (screen->uses_colour && row->kind == ROW_CLIENT)
+		put_text(screen, row->ink, "▌", screen->columns);
+	move_to(screen, row->kind == ROW_THREAD ? GAP : screen->uses_colour);
+	/* The first figure seldom fills its column, so a name may use the start of it. */
+	put(screen, &row->name, grid->name_cells + 2);
+	put_cells(screen, grid, row->kind == ROW_CLIENT ? INK_TEXT : INK_DIM, texts);
+	if (grid->has_sparks)
+		put_series(screen, &row->spark, SPARK_CELLS);
+	end_line(screen);
+	if (row->kind != ROW_CLIENT)
+		return;
+	if (details.count > 0 && row->behind.count > 0)
+		phrase_add(&details, INK_DIM, " · ");
+	phrase_append(&details, &row->behind);
+	move_to(screen, GAP);
+	put(screen, &details, screen->columns);
+	end_line(screen);
+}
+
+static void put_table(struct screen *screen, const struct table *table)
+{
+	struct grid grid = plan_grid(table, screen->columns);
+
+	end_line(screen);
+	put_text(screen, INK_DIM, "CLIENT", screen->columns);
+	put_cells(screen, &grid, INK_DIM, column_titles);
+	if (grid.has_sparks)
+		put_text(screen, INK_DIM, table->spark_title, screen->columns);
+	end_line(screen);
+	for (size_t i = 0; i < table->row_count; i++)
+		put_row(screen, &grid, &table->rows[i]);
+}
+
+static void put_tile(struct screen *screen, const struct tile *tile)
+{
+	int spark_left = screen->columns - 2 * SPARK_CELLS;
+
+	put(screen, &tile->line.left, NARROWEST_NAME - 1);
+	move_to(screen, NARROWEST_NAME);
+	put(screen, &tile->line.right, screen->columns);
+	if (tile->chart.count > 0 && screen->column < spark_left) {
+		move_to(screen, spark_left);
+		put_series(screen, &tile->chart.series[0], 2 * SPARK_CELLS);
+	}
+	end_line(screen);
+}
+
+static void put_paragraph(struct screen *screen, const char *sign, const char *text, enum ink ink,
+			  int line_limit)
+{
+	for (int line = 1; *text && line <= line_limit; line++) {
+		if (line == 1)
+			put_text(screen, ink, sign, screen->columns);
+		move_to(screen, (int)text_width(sign));
+		if (line == line_limit) {
+			put_text(screen, ink, text, screen->columns);
+		} else {
+			struct phrase part =
+				phrase_wrap(&text, ink, &cells, screen->columns - screen->column);
+
+			put(screen, &part, screen->columns);
+		}
+		end_line(screen);
+	}
+}
+
+/* Returns how many lines it needs. */
+static int put_content(struct screen screen, const struct content *content)
+{
+	put_headline(&screen, &content->headline);
+	if (content->graph.is_shown)
+		put_graph(&screen, &content->graph);
+	put_pair(&screen, &content->stall.left, &content->stall.right);
+	if (content->table.row_count > 0)
+		put_table(&screen, &content->table);
+	if (content->tile_count > 0)
+		end_line(&screen);
+	for (size_t i = 0; i < content->tile_count; i++)
+		put_tile(&screen, &content->tiles[i]);
+	if (content->table.row_count > 0 || content->tile_count > 0)
+		end_line(&screen);
+	for (size_t i = 0; i < content->fact_count; i++)
+		put_line(&screen, &content->facts[i]);
+	for (size_t i = 0; i < content->warning_count; i++)
+		put_paragraph(&screen, "⚠ ", content->warnings[i], INK_WARNING, WARNING_LINE_LIMIT);
+	put_pair(&screen, &content->footer.left, &content->footer.right);
+	put_paragraph(&screen, "", content->message, content->message_ink, MESSAGE_LINE_LIMIT);
+	return screen.row;
+}
+
+void panel_write_text(FILE *out, const struct snapshot *snapshot, const struct panel_view *view,
+		      int columns, int rows, bool uses_colour)
+{
+	struct content *content = allocate(1, sizeof(*content));
+	struct budget budget = budget_in_full(view);
+	struct screen screen = {
+		.columns = columns > 0 && columns < WIDEST ? columns : WIDEST,
+		.rows = rows > 0 ? rows : INT_MAX,
+		.uses_colour = uses_colour,
+	};
+
+	do
+		content_fill(content, snapshot, &budget);
+	while (put_content(screen, content) > screen.rows && budget_reduce(&budget));
+	screen.out = out;
+	put_content(screen, content);
+	free(content);
+}
