@@ -125,9 +125,8 @@ static bool save_report(const struct bundle *bundle, const struct paths *paths, 
 		return false;
 	tally_init(&tally, bundle->options, false);
 	recorder_play(bundle->recorder, &(struct record_sink){ put_in_decoder, tally.decoder });
-	account_flush(tally.account);
 
-	struct snapshot *total = account_take_total(tally.account);
+	struct snapshot *total = tally_take_total(&tally);
 
 	output_markdown(file.stream, total, attachments, has_events ? 2 : 1);
 	snapshot_destroy(total);

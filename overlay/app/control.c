@@ -17,7 +17,7 @@ static const char *const words[ACTION_COUNT] = {
 	[ACTION_QUIT] = "quit",
 };
 
-enum { PLACE_COUNT = 3, SOCKET_NAME_SIZE = 24 };
+enum { SOCKET_NAME_SIZE = 24 };
 
 struct folder {
 	char path[sizeof(((struct sockaddr_un *)NULL)->sun_path) - SOCKET_NAME_SIZE];
@@ -27,26 +27,40 @@ struct delivery {
 	int reached, stuck;
 };
 
-/*
- * The folder in one of the places, best first, if it is ours alone. sudo drops XDG_RUNTIME_DIR,
- * so its usual value comes second.
- */
-static bool find_folder(struct folder *folder, int place, bool may_create)
+static bool claim_folder(struct folder *folder, const char *place)
 {
-	char usual[32];
 	unsigned int user = geteuid();
-	const char *places[PLACE_COUNT] = { getenv("XDG_RUNTIME_DIR"), usual, "/tmp" };
 	struct stat status;
 
-	snprintf(usual, sizeof(usual), "/run/user/%u", user);
-	if (!places[place] || places[place][0] != '/' ||
-	    snprintf(folder->path, sizeof(folder->path), "%s/gpu-overlay-%u", places[place],
-		     user) >= (int)sizeof(folder->path))
+	if (!place || place[0] != '/' ||
+	    snprintf(folder->path, sizeof(folder->path), "%s/gpu-overlay-%u", place, user) >=
+		    (int)sizeof(folder->path))
 		return false;
-	if (may_create)
-		mkdir(folder->path, S_IRWXU);
+	mkdir(folder->path, S_IRWXU);
 	return lstat(folder->path, &status) == 0 && S_ISDIR(status.st_mode) &&
 	       status.st_uid == user && !(status.st_mode & (S_IRWXG | S_IRWXO));
+}
+
+/*
+ * Both ends settle on one folder, so that `ctl` never reaches into another session. sudo drops
+ * XDG_RUNTIME_DIR, so its usual value comes second.
+ */
+static bool find_folder(struct folder *folder, struct error *error)
+{
+	const char *given = getenv("XDG_RUNTIME_DIR");
+	char usual[32];
+
+	snprintf(usual, sizeof(usual), "/run/user/%u", (unsigned int)geteuid());
+	if (claim_folder(folder, given))
+		return true;
+	/* After su it is still the other user's, and so as good as unset. */
+	if ((!given || access(given, W_OK) != 0) &&
+	    (claim_folder(folder, usual) || claim_folder(folder, "/tmp")))
+		return true;
+	return error_set(error,
+			 "`gpu-overlay ctl` cannot work, because %s is not a private folder with a "
+			 "short path: remove it, or set XDG_RUNTIME_DIR to another place",
+			 folder->path);
 }
 
 static bool set_address(struct sockaddr_un *address, const struct folder *folder, const char *name)
@@ -97,19 +111,17 @@ static struct delivery deliver(const struct folder *folder, const char *word)
 
 bool control_send(enum action action, struct error *error)
 {
-	for (int place = 0; place < PLACE_COUNT; place++) {
-		struct folder folder;
+	struct folder folder = { "" };
 
-		if (!find_folder(&folder, place, false))
-			continue;
+	if (!find_folder(&folder, error))
+		return false;
 
-		struct delivery delivery = deliver(&folder, words[action]);
+	struct delivery delivery = deliver(&folder, words[action]);
 
-		if (delivery.reached)
-			return true;
-		if (delivery.stuck)
-			return error_set(error, "the overlay is not listening: is it stopped?");
-	}
+	if (delivery.reached)
+		return true;
+	if (delivery.stuck)
+		return error_set(error, "the overlay is not listening: is it stopped?");
 	return error_set(error, "no overlay is running for this user: start gpu-overlay first");
 }
 
@@ -127,19 +139,20 @@ static bool bind_in(struct control *control, const struct folder *folder)
 
 bool control_open(struct control *control, struct error *error)
 {
-	control->fd = open_socket();
-	if (control->fd < 0)
-		return error_set(error, "`gpu-overlay ctl` will not work: %s", strerror(errno));
-	for (int place = 0; place < PLACE_COUNT; place++) {
-		struct folder folder;
+	struct folder folder = { "" };
 
-		if (find_folder(&folder, place, true) && bind_in(control, &folder))
-			return true;
-	}
-	close(control->fd);
 	control->fd = -1;
-	return error_set(error, "`gpu-overlay ctl` will not work, for want of a private folder: "
-				"set XDG_RUNTIME_DIR to one");
+	if (!find_folder(&folder, error))
+		return false;
+	control->fd = open_socket();
+	if (control->fd >= 0 && bind_in(control, &folder))
+		return true;
+	error_set(error, "`gpu-overlay ctl` cannot work without a socket in %s: %s", folder.path,
+		  strerror(errno));
+	if (control->fd >= 0)
+		close(control->fd);
+	control->fd = -1;
+	return false;
 }
 
 void control_close(struct control *control)

@@ -44,7 +44,7 @@ struct live_feed_options {
 	bool needs_tracing; /* fail without it, and do not go on with sensors and frames alone */
 };
 
-/* This machine, from now until --duration is over. NULL on failure. */
+/* This machine, from now until --duration is over, or the demo if asked for. NULL on failure. */
 struct feed *live_feed_open(const struct options *options, struct capture *capture,
 			    struct live_feed_options live_options, struct error *error);
 

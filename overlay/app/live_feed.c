@@ -329,6 +329,9 @@ static bool open_sensors(struct live_feed *live, struct error *error)
 struct feed *live_feed_open(const struct options *options, struct capture *capture,
 			    struct live_feed_options live_options, struct error *error)
 {
+	if (options->is_demo)
+		return playback_feed_open(options, source_open_demo());
+
 	struct live_feed *live = allocate(1, sizeof(*live));
 	struct error no_frames;
 
@@ -336,7 +339,6 @@ struct feed *live_feed_open(const struct options *options, struct capture *captu
 		.feed = { .ops = &live_ops, .fd = -1, .is_saveable = true },
 		.options = options,
 		.capture = capture,
-
 		.order = order_create(),
 		.interval_ns = options->interval_ns,
 		.needs_tracing = live_options.needs_tracing,

@@ -12,6 +12,8 @@
 /* How long a reader of --json may take nothing before we exit without it. */
 #define QUIT_PATIENCE_NS NS_PER_S
 #define LIVE_PATIENCE_NS (5 * NS_PER_S)
+/* Many recordings last a second, which is too short to read their last picture. */
+#define LINGER_NS (5 * NS_PER_S)
 
 struct loop {
 	const struct options *options;
@@ -96,6 +98,11 @@ static bool is_feed_resting(const struct loop *loop)
 	       (loop->is_output_full && loop->feed->can_pause && !loop->is_quitting);
 }
 
+static bool is_scripted(const struct options *options)
+{
+	return options->writes_json || options->summary_path || options->screenshot_path;
+}
+
 static void advance_feed(struct loop *loop, struct error *failure)
 {
 	struct error error;
@@ -109,6 +116,8 @@ static void advance_feed(struct loop *loop, struct error *failure)
 		loop->is_quitting = true;
 	}
 	loop->has_feed_ended = step != FEED_INTERVAL;
+	if (loop->has_feed_ended && !loop->options->duration_ns)
+		loop->linger_until_ns = is_scripted(loop->options) ? 0 : deadline_after(LINGER_NS);
 	if (step != FEED_FAILED || loop->feed->time_ns > 0)
 		take_interval(loop);
 }
@@ -226,12 +235,11 @@ static void write_results(struct loop *loop)
 	/* The input failed before its first record. */
 	if (!loop->screen.snapshot)
 		return;
-	account_flush(loop->tally.account);
 
-	struct snapshot *total = account_take_total(loop->tally.account);
+	struct snapshot *total = tally_take_total(&loop->tally);
 
-	if (!results_write_files(&loop->results, total, &loop->screen))
-		loop->has_failed = true;
+	loop->has_failed |= !results_write_summary(&loop->results, total);
+	loop->has_failed |= !results_write_screenshot(&loop->results, &loop->screen);
 	if (loop->options->command == COMMAND_RUN)
 		output_summary(stderr, total);
 	snapshot_destroy(total);

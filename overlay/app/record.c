@@ -8,7 +8,9 @@
 #include "outlet.h"
 #include "own_events.h"
 #include "recorder.h"
+#include "results.h"
 #include "startup.h"
+#include "tally.h"
 #include "text.h"
 #include "waiting.h"
 
@@ -27,6 +29,8 @@ struct record_job {
 	struct feed *feed;
 	struct outlet *outlet;
 	struct record_sink to_recording;
+	struct results results;
+	struct tally tally; /* only for --summary */
 	int signal_fd;
 	int64_t give_up_ns; /* NEVER until the user asks for the end */
 
@@ -56,12 +60,23 @@ static void send_batch(struct record_job *job)
 	job->batch_size = job->batch_capacity = 0;
 }
 
+/* Waits that kprobes caught travel as events of our own. */
+static bool is_of_kernel(const struct record_format *format)
+{
+	return strcmp(format->system, OWN_EVENT_SYSTEM) != 0 ||
+	       strncmp(format->name, "wait_", strlen("wait_")) == 0;
+}
+
 static void put_record(void *context, const struct record *record)
 {
 	struct record_job *job = context;
 
-	if (record->kind == RECORD_SAMPLE && strcmp(record->format->system, OWN_EVENT_SYSTEM) != 0)
+	if (!job->start_ns)
+		job->start_ns = record->time_ns;
+	if (record->kind == RECORD_SAMPLE && is_of_kernel(record->format))
 		job->events++;
+	if (job->tally.decoder)
+		decoder_put(job->tally.decoder, record);
 	if (record->kind == RECORD_LOST) {
 		job->lost_events += record->lost;
 		job->has_uncounted_loss |= record->lost == 0;
@@ -71,7 +86,7 @@ static void put_record(void *context, const struct record *record)
 
 static void describe(const struct record_job *job, char *line, size_t size)
 {
-	snprintf(line, size, "%s, %s driver events, %s%s lost, %s",
+	snprintf(line, size, "%s, %s GPU events, %s%s lost, %s",
 		 format_duration(job->feed->time_ns - job->start_ns).text,
 		 format_count(job->events).text, job->has_uncounted_loss ? "more than " : "",
 		 format_count(job->lost_events).text, format_bytes(job->bytes).text);
@@ -133,10 +148,10 @@ static int record_to(struct record_job *job, int fd)
 	struct recording *recording = recording_create((struct byte_sink){ add_to_batch, job });
 
 	job->to_recording = recording_sink(recording);
-	job->start_ns = job->feed->time_ns;
 	job->feed->sink = (struct record_sink){ put_record, job };
 	/* So that the header is out at once. */
-	job->feed->ops->catch_up(job->feed);
+	if (job->feed->ops->catch_up)
+		job->feed->ops->catch_up(job->feed);
 
 	bool has_traced = pump(job, &error);
 
@@ -179,7 +194,7 @@ static int open_output(const struct options *options, struct error *error)
 }
 
 /* The file is opened only once tracing runs, so that a failure to trace costs no old recording. */
-static int record_feed(const struct options *options, struct feed *feed)
+static int record_feed(struct record_job *job, const struct options *options)
 {
 	bool is_piped = strcmp(options->output_path, "-") == 0;
 	struct error error;
@@ -187,22 +202,25 @@ static int record_feed(const struct options *options, struct feed *feed)
 
 	if (fd < 0)
 		return fail_with(&error);
+	job->name = is_piped ? "standard output" : options->output_path;
+	/* At the other end of the pipe, `replay` may be drawing on this terminal. */
+	job->shows_progress = isatty(STDERR_FILENO) && lseek(fd, 0, SEEK_CUR) >= 0;
+	if (options->summary_path)
+		tally_init(&job->tally, options, false);
 
-	struct record_job job = {
-		.name = is_piped ? "standard output" : options->output_path,
-		.feed = feed,
-		.signal_fd = signals_open(&error),
-		.give_up_ns = NEVER,
-		/* At the other end of the pipe, `replay` may be drawing on this terminal. */
-		.shows_progress = isatty(STDERR_FILENO) && lseek(fd, 0, SEEK_CUR) >= 0,
-	};
-	int status = job.signal_fd < 0 ? fail_with(&error) : record_to(&job, fd);
+	int status = record_to(job, fd);
 
-	if (job.signal_fd >= 0)
-		close(job.signal_fd);
 	if (!is_piped && close(fd) != 0 && status == EXIT_SUCCESS) {
-		complain("cannot write %s: %s", job.name, strerror(errno));
+		complain("cannot write %s: %s", job->name, strerror(errno));
 		status = EXIT_FAILURE;
+	}
+	if (options->summary_path) {
+		struct snapshot *total = tally_take_total(&job->tally);
+
+		if (!results_write_summary(&job->results, total))
+			status = EXIT_FAILURE;
+		snapshot_destroy(total);
+		tally_finish(&job->tally);
 	}
 	return status;
 }
@@ -216,14 +234,20 @@ int command_record(const struct options *options, struct capture *capture)
 		return EXIT_USAGE;
 	}
 
-	struct feed *feed = live_feed_open(
-		options, capture, (struct live_feed_options){ .needs_tracing = true }, &error);
+	struct record_job job = { .signal_fd = signals_open(&error), .give_up_ns = NEVER };
 
-	if (!feed)
+	if (job.signal_fd < 0)
 		return fail_with(&error);
+	if (results_open(&job.results, options, &error))
+		job.feed =
+			live_feed_open(options, capture,
+				       (struct live_feed_options){ .needs_tracing = true }, &error);
 
-	int status = record_feed(options, feed);
+	int status = job.feed ? record_feed(&job, options) : fail_with(&error);
 
-	feed->ops->destroy(feed);
+	if (job.feed)
+		job.feed->ops->destroy(job.feed);
+	results_close(&job.results, job.signal_fd, 0);
+	close(job.signal_fd);
 	return status;
 }

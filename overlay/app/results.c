@@ -99,22 +99,24 @@ static bool write_screenshot(struct results *results, struct screen *screen, str
 	return is_written;
 }
 
-bool results_write_files(struct results *results, const struct snapshot *total,
-			 struct screen *screen)
+bool results_write_summary(struct results *results, const struct snapshot *total)
 {
-	const struct options *options = results->options;
 	struct error error;
-	bool is_written = true;
 
-	if (options->summary_path && !write_summary(results, total, &error)) {
-		complain("%s", error.text);
-		is_written = false;
-	}
-	if (options->screenshot_path && !write_screenshot(results, screen, &error)) {
-		complain("%s", error.text);
-		is_written = false;
-	}
-	return is_written;
+	if (!results->options->summary_path || write_summary(results, total, &error))
+		return true;
+	complain("%s", error.text);
+	return false;
+}
+
+bool results_write_screenshot(struct results *results, struct screen *screen)
+{
+	struct error error;
+
+	if (!results->options->screenshot_path || write_screenshot(results, screen, &error))
+		return true;
+	complain("%s", error.text);
+	return false;
 }
 
 bool results_close(struct results *results, int signal_fd, int64_t patience_ns)

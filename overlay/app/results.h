@@ -20,9 +20,9 @@ bool results_open(struct results *results, const struct options *options, struct
 /* Writes the interval as a JSON line. Unless it `must_keep` it, a reader far behind loses it. */
 void results_put_interval(struct results *results, const struct snapshot *interval, bool must_keep);
 
-/* These two print their own errors, and return whether all went well. */
-bool results_write_files(struct results *results, const struct snapshot *total,
-			 struct screen *screen);
+/* These print their own errors, and return whether all went well. What nobody asked for does. */
+bool results_write_summary(struct results *results, const struct snapshot *total);
+bool results_write_screenshot(struct results *results, struct screen *screen);
 bool results_close(struct results *results, int signal_fd, int64_t patience_ns);
 
 #endif

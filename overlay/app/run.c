@@ -37,7 +37,6 @@ struct supervisor {
 	pid_t pid, overlay, game; /* 0 for one that has ended */
 	int lifeline_fd;
 	int game_status;
-	bool was_told_to_end;
 	sigset_t awaited;
 	/* As we were given them. */
 	sigset_t mask;
@@ -156,40 +155,14 @@ static void reap(struct supervisor *supervisor)
 	}
 }
 
-/* No system call counts children but one, so this asks /proc for them. */
-static bool has_adopted_children(const struct supervisor *supervisor)
-{
-	FILE *children = fopen("/proc/thread-self/children", "re");
-	char list[32] = "", overlay_alone[32];
-
-	if (!children)
-		return false;
-	snprintf(overlay_alone, sizeof(overlay_alone), "%d ", (int)supervisor->overlay);
-
-	bool has_any = fgets(list, sizeof(list), children) && strcmp(list, overlay_alone) != 0;
-
-	fclose(children);
-	return has_any;
-}
-
-/* A launcher that succeeds and leaves children has handed over to the game. */
-static bool is_game_running(const struct supervisor *supervisor)
-{
-	return supervisor->game ||
-	       (supervisor->game_status == 0 && supervisor->overlay &&
-		!supervisor->was_told_to_end && has_adopted_children(supervisor));
-}
-
-static void pass_on(struct supervisor *supervisor, const siginfo_t *arrived)
+static void pass_on(const struct supervisor *supervisor, const siginfo_t *arrived)
 {
 	int number = arrived->si_signo;
 	/* A terminal signals the whole process group, but a hangup only the session's leader. */
 	bool has_reached_game = arrived->si_code == SI_KERNEL &&
 				!(number == SIGHUP && getsid(0) == supervisor->pid);
 
-	if (number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM)
-		supervisor->was_told_to_end = true;
-	if (supervisor->game && !has_reached_game && arrived->si_pid != supervisor->game)
+	if (!has_reached_game && arrived->si_pid != supervisor->game)
 		kill(supervisor->game, number);
 }
 
@@ -197,7 +170,7 @@ static void supervise(struct supervisor *supervisor)
 {
 	siginfo_t arrived;
 
-	for (reap(supervisor); is_game_running(supervisor); reap(supervisor)) {
+	for (reap(supervisor); supervisor->game; reap(supervisor)) {
 		int number = sigwaitinfo(&supervisor->awaited, &arrived);
 
 		if (number > 0 && number != SIGCHLD)

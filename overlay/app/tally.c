@@ -16,6 +16,12 @@ void tally_init(struct tally *tally, const struct options *options, bool keeps_i
 	tally->decoder = decoder_create((struct event_sink){ put_event, tally->account });
 }
 
+struct snapshot *tally_take_total(struct tally *tally)
+{
+	account_flush(tally->account);
+	return account_take_total(tally->account);
+}
+
 void tally_finish(struct tally *tally)
 {
 	account_destroy(tally->account);

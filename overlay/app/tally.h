@@ -13,4 +13,7 @@ struct tally {
 void tally_init(struct tally *tally, const struct options *options, bool keeps_intervals);
 void tally_finish(struct tally *tally);
 
+/* The whole run, after its last record. */
+struct snapshot *tally_take_total(struct tally *tally);
+
 #endif

@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-/* `source` is NULL for this machine. */
+/* `source` is NULL for this machine and for the demo. */
 static int watch(const struct options *options, struct capture *capture, struct source *source)
 {
 	struct error error;
@@ -29,7 +29,7 @@ static int watch(const struct options *options, struct capture *capture, struct 
 
 int command_live(const struct options *options, struct capture *capture)
 {
-	return watch(options, capture, capture ? NULL : source_open_demo());
+	return watch(options, capture, NULL);
 }
 
 int command_replay(const struct options *options)

@@ -20,6 +20,7 @@ enum subject {
 	SUBJECT_GPU,
 	SUBJECT_FOCUS,
 	SUBJECT_GAP,
+	SUBJECT_ENABLED,
 };
 
 struct fact {
@@ -97,6 +98,9 @@ static void learn_event(void *context, const struct event *event)
 		break;
 	case EVENT_FOCUS:
 		remember(facts, of_run, key_of(SUBJECT_FOCUS, 0), record);
+		break;
+	case EVENT_ENABLED:
+		remember(facts, of_run, key_of(SUBJECT_ENABLED, event->enabled), record);
 		break;
 	case EVENT_GAP:
 		remember(facts, of_run, key_of(SUBJECT_GAP, 0), record)->holds_until_ns =

@@ -83,16 +83,12 @@ static struct chunk *add_chunk(struct recorder *recorder, size_t needed)
 
 static void drop_before(struct recorder *recorder, int64_t time_ns)
 {
-	while (recorder->oldest) {
-		int64_t oldest_ns = record_at(recorder->oldest, recorder->oldest->begin)->time_ns;
-
-		if (oldest_ns >= time_ns)
-			return;
+	while (recorder->oldest &&
+	       record_at(recorder->oldest, recorder->oldest->begin)->time_ns < time_ns)
 		drop_oldest(recorder);
-		/* What was true before the run began says nothing of when it did. */
-		if (oldest_ns > 0)
-			recorder->start_ns = max_i64(recorder->start_ns, time_ns);
-	}
+	/* Until a record with a time has left, the window starts where the run does. */
+	if (recorder->start_ns > 0)
+		recorder->start_ns = max_i64(recorder->start_ns, time_ns);
 }
 
 void recorder_put(struct recorder *recorder, const struct record *record)
