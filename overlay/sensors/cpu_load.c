@@ -7,7 +7,7 @@
 /* The columns of /proc/stat. Those after these count guests, whom USER and NICE include. */
 enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, COLUMN_COUNT };
 
-void cpu_load_read(struct cpu_load *load, int procfs, struct readings *readings)
+void cpu_load_read(struct cpu_load *load, int procfs, struct gauge_set *readings)
 {
 	static const char label[] = "cpu ";
 	char text[256], *cursor = text + sizeof(label) - 1;
@@ -26,6 +26,6 @@ void cpu_load_read(struct cpu_load *load, int procfs, struct readings *readings)
 	bool has_busy = counter_advance(&load->busy, busy, &busy);
 
 	if (counter_advance(&load->total, total, &total) && has_busy && total > 0)
-		readings_add(readings, GAUGE_CPU_LOAD, "",
-			     (double)busy * SHARE_WHOLE / (double)total);
+		gauge_set_add(readings, GAUGE_CPU_LOAD, "",
+			      (double)busy * SHARE_WHOLE / (double)total);
 }

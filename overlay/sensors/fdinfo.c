@@ -15,12 +15,9 @@ enum key { CAPACITY, BUSY, TOTAL_CYCLES, CYCLES, RESIDENT, OLD_RESIDENT, ALLOCAT
 
 /* Each is followed by a name. Longer ones come before those that they begin with. */
 static const char *const prefixes[KEY_COUNT] = {
-	[CAPACITY] = "engine-capacity-",
-	[BUSY] = "engine-",
-	[TOTAL_CYCLES] = "total-cycles-",
-	[CYCLES] = "cycles-",
-	[RESIDENT] = "resident-",
-	[OLD_RESIDENT] = "memory-",
+	[CAPACITY] = "engine-capacity-",  [BUSY] = "engine-",
+	[TOTAL_CYCLES] = "total-cycles-", [CYCLES] = "cycles-",
+	[RESIDENT] = "resident-",         [OLD_RESIDENT] = "memory-",
 	[ALLOCATED] = "total-",
 };
 
@@ -39,8 +36,8 @@ static int64_t parse_value(const char *text)
 	static const struct {
 		const char *name;
 		int64_t factor;
-	} units[] = { { "", 1 }, { "ns", 1 }, { "KiB", 1 << 10 }, { "kB", 1 << 10 },
-		      { "MiB", 1 << 20 }, { "GiB", 1 << 30 } };
+	} units[] = { { "", 1 },         { "ns", 1 },        { "KiB", 1 << 10 },
+		      { "kB", 1 << 10 }, { "MiB", 1 << 20 }, { "GiB", 1 << 30 } };
 	char *unit;
 
 	errno = 0;

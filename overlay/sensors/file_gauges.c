@@ -11,7 +11,8 @@ struct file_rule {
 	enum gauge_kind kind;
 	enum file_meaning meaning;
 	double factor;
-	const char *parent; /* if given, the file is in the one folder inside this; RAPL: its name */
+	const char
+		*parent; /* if given, the file is in the one folder inside this; RAPL: its name */
 	const char *file;
 };
 
@@ -104,7 +105,7 @@ void file_gauges_of_machine(struct file_gauges *gauges, int sysfs)
 }
 
 static void read_gauge(struct file_gauge *gauge, int folder, int64_t time_ns,
-		       struct readings *readings)
+		       struct gauge_set *readings)
 {
 	const struct file_rule *rule = gauge->rule;
 	int64_t number, elapsed_ns = time_ns - gauge->read_at_ns;
@@ -114,16 +115,16 @@ static void read_gauge(struct file_gauge *gauge, int folder, int64_t time_ns,
 		return;
 	gauge->read_at_ns = time_ns;
 	if (rule->meaning == LEVEL)
-		readings_add(readings, rule->kind, "", (double)number * rule->factor);
+		gauge_set_add(readings, rule->kind, "", (double)number * rule->factor);
 	else if (counter_advance(&gauge->counter, (uint64_t)number, &growth) && elapsed_ns > 0)
-		readings_add(readings, rule->kind, "",
-			     (double)growth * rule->factor * NS_PER_S / (double)elapsed_ns);
+		gauge_set_add(readings, rule->kind, "",
+			      (double)growth * rule->factor * NS_PER_S / (double)elapsed_ns);
 }
 
-void file_gauges_read(struct file_gauges *gauges, int64_t time_ns, struct readings *readings)
+void file_gauges_read(struct file_gauges *gauges, int64_t time_ns, struct gauge_set *readings)
 {
 	for (size_t i = 0; i < gauges->count; i++) {
-		if (!readings_find(readings, gauges->items[i].rule->kind, ""))
+		if (!gauge_set_find(readings, gauges->items[i].rule->kind, ""))
 			read_gauge(&gauges->items[i], gauges->folder, time_ns, readings);
 	}
 }

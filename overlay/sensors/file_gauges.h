@@ -3,7 +3,7 @@
 #define SENSORS_FILE_GAUGES_H
 
 #include "card.h"
-#include "readings.h"
+#include "gauge_set.h"
 
 enum { FILE_GAUGE_LIMIT = 16 };
 
@@ -28,6 +28,6 @@ void file_gauges_of_machine(struct file_gauges *gauges, int sysfs);
 uint32_t file_gauges_kinds(const struct file_gauges *gauges);
 
 /* Reads only those that `readings` lacks. */
-void file_gauges_read(struct file_gauges *gauges, int64_t time_ns, struct readings *readings);
+void file_gauges_read(struct file_gauges *gauges, int64_t time_ns, struct gauge_set *readings);
 
 #endif

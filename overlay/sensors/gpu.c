@@ -62,11 +62,11 @@ static void explain_missing(const struct gpu *gpu, int64_t time_ns, const struct
 			list = path_of("%s%s%s", list.text, list.text[0] ? ", " : "", names[kind]);
 	}
 	if (list.text[0])
-		put_note(gpu, "sensors",
-			 path_of("%s n/a: sysfs has no such file that this user can read",
-				 list.text)
-				 .text,
-			 time_ns, sink);
+		put_note(
+			gpu, "sensors",
+			path_of("%s n/a: sysfs has no such file that this user can read", list.text)
+				.text,
+			time_ns, sink);
 }
 
 static struct attribute_path pmu_remark(const struct gpu *gpu)
@@ -139,7 +139,7 @@ void gpu_read(struct gpu *gpu, int64_t time_ns)
 	gpu->state = next_state(gpu, time_ns);
 	gpu->readings.count = 0;
 	gpu->client_sums.count = 0;
-	readings_add(&gpu->readings, GAUGE_ASLEEP, "", gpu->state == GPU_ASLEEP);
+	gauge_set_add(&gpu->readings, GAUGE_ASLEEP, "", gpu->state == GPU_ASLEEP);
 	/* An open PMU neither wakes the GPU nor delays its sleep. */
 	if (gpu->state != GPU_ASLEEP)
 		pmu_gauges_read(gpu->pmu, &gpu->readings);
@@ -149,12 +149,12 @@ void gpu_read(struct gpu *gpu, int64_t time_ns)
 
 void gpu_add_client_part(struct gpu *gpu, enum gauge_kind kind, const char *engine, double part)
 {
-	struct reading *sum = readings_find(&gpu->client_sums, kind, engine);
+	struct reading *sum = gauge_set_find(&gpu->client_sums, kind, engine);
 
 	if (sum)
 		sum->value = add_saturating(sum->value, llround(fmin(part, 0x1p61)));
 	else
-		readings_add(&gpu->client_sums, kind, engine, part);
+		gauge_set_add(&gpu->client_sums, kind, engine, part);
 }
 
 /* Returns whether any was needed. */
@@ -167,13 +167,13 @@ static bool fill_in_from_clients(struct gpu *gpu)
 		const struct reading *sum = &gpu->client_sums.items[i];
 
 		if (!((sum->engine[0] ? counted : gpu->kinds) & 1U << sum->kind))
-			readings_add(&gpu->readings, sum->kind, sum->engine, (double)sum->value);
+			gauge_set_add(&gpu->readings, sum->kind, sum->engine, (double)sum->value);
 	}
 	return gpu->readings.count > before;
 }
 
 /* -1 if unknown. */
-static int64_t highest_busy_share(const struct readings *readings)
+static int64_t highest_busy_share(const struct gauge_set *readings)
 {
 	int64_t highest = -1;
 
@@ -188,10 +188,10 @@ void gpu_put(struct gpu *gpu, int64_t time_ns, const struct record_sink *sink)
 {
 	if (fill_in_from_clients(gpu) && !gpu->has_explained_sums) {
 		put_note(gpu, "sums",
-			 gpu->kinds & 1U << GAUGE_VRAM_USED ?
-				 "engine load is the sum over this user's processes" :
-				 "engine load and any VRAM in use are sums over this user's "
-				 "processes, each counting the buffers that it shares",
+			 gpu->kinds & 1U << GAUGE_VRAM_USED
+				 ? "engine load is the sum over this user's processes"
+				 : "engine load and any VRAM in use are sums over this user's "
+				   "processes, each counting the buffers that it shares",
 			 time_ns, sink);
 		gpu->has_explained_sums = true;
 	}
@@ -199,8 +199,8 @@ void gpu_put(struct gpu *gpu, int64_t time_ns, const struct record_sink *sink)
 	int64_t busy = highest_busy_share(&gpu->readings);
 
 	if (busy >= 0 && !(file_gauges_kinds(&gpu->files) & 1U << GAUGE_BUSY))
-		readings_add(&gpu->readings, GAUGE_BUSY, "", (double)busy);
+		gauge_set_add(&gpu->readings, GAUGE_BUSY, "", (double)busy);
 	if (busy > 0)
 		gpu_end_rest(gpu);
-	readings_put(&gpu->readings, gpu->card->device, time_ns, sink);
+	gauge_set_put(&gpu->readings, gpu->card->device, time_ns, sink);
 }

@@ -25,8 +25,8 @@ struct gpu {
 	struct file_gauges files;
 	uint32_t kinds; /* one bit for each enum gauge_kind that has a source */
 
-	struct readings readings;
-	struct readings client_sums; /* what its clients' fdinfo adds up to */
+	struct gauge_set readings;
+	struct gauge_set client_sums; /* what its clients' fdinfo adds up to */
 	bool has_explained_sums;
 };
 

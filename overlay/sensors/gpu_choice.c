@@ -7,9 +7,9 @@
 
 static bool has_label(const struct card *card, const char *label)
 {
-	return label[0] && (strcasecmp(label, card->node) == 0 ||
-			    strcasecmp(label, card->render_node) == 0 ||
-			    strcasecmp(label, card->device) == 0);
+	return label[0] &&
+	       (strcasecmp(label, card->node) == 0 || strcasecmp(label, card->render_node) == 0 ||
+		strcasecmp(label, card->device) == 0);
 }
 
 struct gpu *gpus_find(const struct gpus *gpus, const char *label)

@@ -43,11 +43,6 @@ static void ask_driver(const struct card *card, struct gpu_name *name)
 	close(node);
 }
 
-static void ignore_message(char *format, ...)
-{
-	(void)format;
-}
-
 static const char *brand_of(uint16_t vendor_id)
 {
 	switch (vendor_id) {
@@ -64,12 +59,9 @@ static const char *brand_of(uint16_t vendor_id)
 
 static void ask_pci_ids(const struct card *card, struct gpu_name *name)
 {
+	/* There is no pci_init(), which would look for a way to reach the bus. */
 	struct pci_access *pci = pci_alloc();
 	char buffer[256];
-
-	/* There is no pci_init(), which would look for a way to reach the bus. */
-	pci->error = pci->warning = pci->debug = ignore_message;
-
 	const char *model = pci_lookup_name(pci, buffer, sizeof(buffer),
 					    PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_NUMBERS,
 					    card->vendor_id, card->product_id);

@@ -75,7 +75,8 @@ bool sensor_grants_receive(int socket, struct sensor_grants *grants)
 				  .msg_iovlen = 1,
 				  .msg_control = &space,
 				  .msg_controllen = sizeof(space) };
-	ssize_t size = TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC | MSG_WAITALL));
+	ssize_t size =
+		TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC | MSG_WAITALL));
 	int fds[SENSOR_GRANT_LIMIT];
 	size_t fd_count = 0, used = 0;
 	bool is_whole = size == sizeof(*grants) && grants->count <= SENSOR_GRANT_LIMIT &&

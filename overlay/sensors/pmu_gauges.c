@@ -174,7 +174,7 @@ static double divisor_of(const struct pmu_gauges *gauges, size_t index, uint64_t
 	return (double)gauges->members[index + 1].growth;
 }
 
-void pmu_gauges_read(struct pmu_gauges *gauges, struct readings *readings)
+void pmu_gauges_read(struct pmu_gauges *gauges, struct gauge_set *readings)
 {
 	struct {
 		uint64_t count, enabled_ns, values[SENSOR_GRANT_LIMIT];
@@ -197,8 +197,8 @@ void pmu_gauges_read(struct pmu_gauges *gauges, struct readings *readings)
 		double divisor = member->rule ? divisor_of(gauges, i, elapsed_ns) : 0;
 
 		if (member->has_grown && divisor > 0)
-			readings_add(readings, member->rule->kind, member->engine,
-				     (double)member->growth * member->scale *
-					     member->rule->factor / divisor);
+			gauge_set_add(readings, member->rule->kind, member->engine,
+				      (double)member->growth * member->scale *
+					      member->rule->factor / divisor);
 	}
 }

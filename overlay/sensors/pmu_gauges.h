@@ -2,7 +2,7 @@
 #ifndef SENSORS_PMU_GAUGES_H
 #define SENSORS_PMU_GAUGES_H
 
-#include "readings.h"
+#include "gauge_set.h"
 #include "sensor_grants.h"
 
 struct pmu_gauges;
@@ -16,6 +16,6 @@ void pmu_gauges_destroy(struct pmu_gauges *gauges);
 uint32_t pmu_gauges_kinds(const struct pmu_gauges *gauges);
 
 /* Adds the rates since the last call. Does nothing with NULL. */
-void pmu_gauges_read(struct pmu_gauges *gauges, struct readings *readings);
+void pmu_gauges_read(struct pmu_gauges *gauges, struct gauge_set *readings);
 
 #endif

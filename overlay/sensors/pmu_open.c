@@ -110,8 +110,9 @@ static void add_event(struct group *group, const char *event)
 
 static void add_i915_event(void *context, const char *event)
 {
-	static const char *const wanted[] = { "*[0-9]-busy", "*[0-9]-wait", "*[0-9]-sema",
-					      "*-frequency", "*-frequency-gt0", "rc6-residency",
+	static const char *const wanted[] = { "*[0-9]-busy",       "*[0-9]-wait",
+					      "*[0-9]-sema",       "*-frequency",
+					      "*-frequency-gt0",   "rc6-residency",
 					      "rc6-residency-gt0", "interrupts" };
 
 	for (size_t i = 0; i < ARRAY_LENGTH(wanted); i++) {

@@ -1,8 +1,8 @@
 #include "sensors.h"
 
 #include "attribute.h"
-#include "clients.h"
 #include "cpu_load.h"
+#include "drm_clients.h"
 #include "own_events.h"
 #include "pmu_open.h"
 
@@ -17,7 +17,7 @@ struct sensors {
 	bool has_described;
 	struct cards cards;
 	struct gpus gpus;
-	struct clients *clients;
+	struct drm_clients *clients;
 
 	struct cpu_load cpu_load;
 	struct pmu_gauges *rapl;
@@ -73,7 +73,7 @@ struct sensors *sensors_open(const struct sensors_options *options, struct error
 	sensors->sysfs = folder_open(AT_FDCWD, options->sysfs);
 	sensors->sysfs_path = duplicate_text(options->sysfs);
 	open_gpus(sensors, grants);
-	sensors->clients = clients_create(sensors->procfs, &sensors->gpus);
+	sensors->clients = drm_clients_create(sensors->procfs, &sensors->gpus);
 	if (options->gpu && !gpus_choose(&sensors->gpus, options->gpu, error)) {
 		sensors_close(sensors);
 		sensors = NULL;
@@ -86,7 +86,7 @@ void sensors_close(struct sensors *sensors)
 {
 	if (!sensors)
 		return;
-	clients_destroy(sensors->clients);
+	drm_clients_destroy(sensors->clients);
 	pmu_gauges_destroy(sensors->rapl);
 	for (size_t i = 0; i < sensors->gpus.count; i++)
 		gpu_finish(&sensors->gpus.items[i]);
@@ -100,7 +100,7 @@ void sensors_close(struct sensors *sensors)
 
 void sensors_notice_client(struct sensors *sensors, int32_t pid)
 {
-	clients_notice(sensors->clients, pid);
+	drm_clients_notice(sensors->clients, pid);
 }
 
 static void describe(const struct sensors *sensors, int64_t time_ns, const struct record_sink *sink)
@@ -125,21 +125,21 @@ static void describe(const struct sensors *sensors, int64_t time_ns, const struc
 static void collect_machine(struct sensors *sensors, int64_t time_ns,
 			    const struct record_sink *sink)
 {
-	struct readings readings = { .count = 0 };
+	struct gauge_set readings = { .count = 0 };
 
 	cpu_load_read(&sensors->cpu_load, sensors->procfs, &readings);
 	pmu_gauges_read(sensors->rapl, &readings);
 	file_gauges_read(&sensors->rapl_files, time_ns, &readings);
 
-	struct reading *gpu_power = readings_find(&readings, GAUGE_POWER, "");
+	struct reading *gpu_power = gauge_set_find(&readings, GAUGE_POWER, "");
 
 	if (gpu_power) {
 		if (sensors->rapl_gpu)
-			readings_add(&sensors->rapl_gpu->readings, GAUGE_POWER, "",
-				     (double)gpu_power->value);
+			gauge_set_add(&sensors->rapl_gpu->readings, GAUGE_POWER, "",
+				      (double)gpu_power->value);
 		*gpu_power = readings.items[--readings.count];
 	}
-	readings_put(&readings, "", time_ns, sink);
+	gauge_set_put(&readings, "", time_ns, sink);
 }
 
 void sensors_collect(struct sensors *sensors, int64_t time_ns, const struct record_sink *sink)
@@ -150,7 +150,7 @@ void sensors_collect(struct sensors *sensors, int64_t time_ns, const struct reco
 	for (size_t i = 0; i < sensors->gpus.count; i++)
 		gpu_read(&sensors->gpus.items[i], time_ns);
 	collect_machine(sensors, time_ns, sink);
-	clients_collect(sensors->clients, time_ns, sink);
+	drm_clients_collect(sensors->clients, time_ns, sink);
 	for (size_t i = 0; i < sensors->gpus.count; i++)
 		gpu_put(&sensors->gpus.items[i], time_ns, sink);
 }

@@ -86,8 +86,9 @@ static void add_engine(struct process_usage *process, const char *device,
 		if (process->engine_count == ARRAY_LENGTH(process->engines))
 			return;
 		process->engine_count++;
-		*event = (struct event){ .kind = EVENT_USAGE,
-					 .usage = { 0, 0, engine->capacity, device, engine->name } };
+		*event =
+			(struct event){ .kind = EVENT_USAGE,
+					.usage = { 0, 0, engine->capacity, device, engine->name } };
 	}
 	event->usage.busy_ns = add_saturating(event->usage.busy_ns, usage->busy_ns);
 	event->usage.period_ns = max_i64(event->usage.period_ns, usage->period_ns);

@@ -1,6 +1,6 @@
 /* The gauges of one GPU, or of the machine, at one refresh. Better sources add theirs first. */
-#ifndef SENSORS_READINGS_H
-#define SENSORS_READINGS_H
+#ifndef SENSORS_GAUGE_SET_H
+#define SENSORS_GAUGE_SET_H
 
 #include "event.h"
 #include "record.h"
@@ -13,19 +13,20 @@ struct reading {
 	char engine[LABEL_SIZE];
 };
 
-struct readings {
+struct gauge_set {
 	struct reading items[READING_LIMIT];
 	size_t count;
 };
 
-struct reading *readings_find(struct readings *readings, enum gauge_kind kind, const char *engine);
+struct reading *gauge_set_find(struct gauge_set *readings, enum gauge_kind kind,
+			       const char *engine);
 
 /* Keeps the reading that is there already. Shares are cut off at the whole. */
-void readings_add(struct readings *readings, enum gauge_kind kind, const char *engine,
-		  double value);
+void gauge_set_add(struct gauge_set *readings, enum gauge_kind kind, const char *engine,
+		   double value);
 
-void readings_put(const struct readings *readings, const char *device, int64_t time_ns,
-		  const struct record_sink *sink);
+void gauge_set_put(const struct gauge_set *readings, const char *device, int64_t time_ns,
+		   const struct record_sink *sink);
 
 /* A number that should only grow. A zeroed one has not been read yet. */
 struct counter {

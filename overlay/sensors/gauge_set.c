@@ -1,4 +1,4 @@
-#include "readings.h"
+#include "gauge_set.h"
 
 #include "attribute.h"
 #include "own_events.h"
@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-struct reading *readings_find(struct readings *readings, enum gauge_kind kind, const char *engine)
+struct reading *gauge_set_find(struct gauge_set *readings, enum gauge_kind kind, const char *engine)
 {
 	for (size_t i = 0; i < readings->count; i++) {
 		struct reading *reading = &readings->items[i];
@@ -23,12 +23,13 @@ static bool is_share(enum gauge_kind kind)
 	       kind == GAUGE_RC6 || kind == GAUGE_CPU_LOAD;
 }
 
-void readings_add(struct readings *readings, enum gauge_kind kind, const char *engine, double value)
+void gauge_set_add(struct gauge_set *readings, enum gauge_kind kind, const char *engine,
+		   double value)
 {
 	/* A rate over no time is infinite or not a number, and neither passes this. */
 	bool is_sane = fabs(value) < 0x1p62 && (value >= 0 || kind == GAUGE_TEMPERATURE);
 
-	if (!is_sane || readings->count == READING_LIMIT || readings_find(readings, kind, engine))
+	if (!is_sane || readings->count == READING_LIMIT || gauge_set_find(readings, kind, engine))
 		return;
 
 	struct reading *reading = &readings->items[readings->count++];
@@ -38,8 +39,8 @@ void readings_add(struct readings *readings, enum gauge_kind kind, const char *e
 	copy_text(reading->engine, sizeof(reading->engine), engine);
 }
 
-void readings_put(const struct readings *readings, const char *device, int64_t time_ns,
-		  const struct record_sink *sink)
+void gauge_set_put(const struct gauge_set *readings, const char *device, int64_t time_ns,
+		   const struct record_sink *sink)
 {
 	for (size_t i = 0; i < readings->count; i++) {
 		const struct reading *reading = &readings->items[i];

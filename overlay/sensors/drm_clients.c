@@ -3,7 +3,7 @@
  * inherited, and the copies that logind and pid 1 keep of a compositor's. Each is a handle here.
  * A handle is read once to learn its client; after that only the client's owning handle is.
  */
-#include "clients.h"
+#include "drm_clients.h"
 
 #include "attribute.h"
 #include "list.h"
@@ -46,7 +46,7 @@ struct holder {
 	size_t handle_count;
 };
 
-struct clients {
+struct drm_clients {
 	int procfs;
 	const struct gpus *gpus;
 	struct scanner *scanner;
@@ -56,7 +56,7 @@ struct clients {
 	bool has_explained;
 };
 
-static void assign(struct clients *clients, struct handle *handle, struct client *client)
+static void assign(struct drm_clients *clients, struct handle *handle, struct client *client)
 {
 	struct client *old = handle->client;
 
@@ -71,14 +71,14 @@ static void assign(struct clients *clients, struct handle *handle, struct client
 		free(map_remove(&clients->by_key, old->key));
 }
 
-static void free_handles(struct clients *clients, struct holder *holder)
+static void free_handles(struct drm_clients *clients, struct holder *holder)
 {
 	for (size_t i = 0; i < holder->handle_count; i++)
 		assign(clients, &holder->handles[i], NULL);
 	free(holder->handles);
 }
 
-static void remove_holder(struct clients *clients, struct holder *holder)
+static void remove_holder(struct drm_clients *clients, struct holder *holder)
 {
 	free_handles(clients, holder);
 	list_remove(&holder->link);
@@ -122,7 +122,7 @@ static const struct handle *find_handle(const struct holder *holder, int32_t num
 	return NULL;
 }
 
-static void replace_handles(struct clients *clients, struct holder *holder,
+static void replace_handles(struct drm_clients *clients, struct holder *holder,
 			    const struct scan_result *result)
 {
 	struct handle *handles = allocate(result->count, sizeof(*handles));
@@ -147,7 +147,7 @@ static void replace_handles(struct clients *clients, struct holder *holder,
 
 static void take_scan(void *context, const struct scan_result *result)
 {
-	struct clients *clients = context;
+	struct drm_clients *clients = context;
 	struct holder *holder = map_get(&clients->holders_by_pid, (uint64_t)result->pid);
 
 	if (!result->count) {
@@ -165,9 +165,9 @@ static void take_scan(void *context, const struct scan_result *result)
 	replace_handles(clients, holder, result);
 }
 
-struct clients *clients_create(int procfs, const struct gpus *gpus)
+struct drm_clients *drm_clients_create(int procfs, const struct gpus *gpus)
 {
-	struct clients *clients = allocate(1, sizeof(*clients));
+	struct drm_clients *clients = allocate(1, sizeof(*clients));
 
 	clients->procfs = procfs;
 	clients->gpus = gpus;
@@ -176,7 +176,7 @@ struct clients *clients_create(int procfs, const struct gpus *gpus)
 	return clients;
 }
 
-void clients_destroy(struct clients *clients)
+void drm_clients_destroy(struct drm_clients *clients)
 {
 	if (!clients)
 		return;
@@ -191,13 +191,13 @@ void clients_destroy(struct clients *clients)
 	free(clients);
 }
 
-void clients_notice(struct clients *clients, int32_t pid)
+void drm_clients_notice(struct drm_clients *clients, int32_t pid)
 {
 	scanner_notice(clients->scanner, pid);
 }
 
 /* Ids are unique only on their device. */
-static struct client *client_for(struct clients *clients, struct handle *handle,
+static struct client *client_for(struct drm_clients *clients, struct handle *handle,
 				 const struct fdinfo *info)
 {
 	struct gpu *named = gpus_find(clients->gpus, info->device);
@@ -220,7 +220,7 @@ static struct client *client_for(struct clients *clients, struct handle *handle,
 	return client;
 }
 
-static void read_handle(struct clients *clients, struct handle *handle, int64_t time_ns)
+static void read_handle(struct drm_clients *clients, struct handle *handle, int64_t time_ns)
 {
 	struct attribute_path path = path_of("%d/fdinfo/%d", handle->holder->pid, handle->number);
 	char text[FDINFO_TEXT_LIMIT];
@@ -253,9 +253,9 @@ static bool outranks(const struct holder *a, const struct holder *b)
 	return a->start_time != b->start_time ? a->start_time < b->start_time : a->pid < b->pid;
 }
 
-typedef void handle_step(struct clients *clients, struct handle *handle, int64_t time_ns);
+typedef void handle_step(struct drm_clients *clients, struct handle *handle, int64_t time_ns);
 
-static void each_handle(struct clients *clients, handle_step *step, int64_t time_ns)
+static void each_handle(struct drm_clients *clients, handle_step *step, int64_t time_ns)
 {
 	for (struct list *link = clients->holders.next; link != &clients->holders;
 	     link = link->next) {
@@ -266,13 +266,13 @@ static void each_handle(struct clients *clients, handle_step *step, int64_t time
 	}
 }
 
-static void identify(struct clients *clients, struct handle *handle, int64_t time_ns)
+static void identify(struct drm_clients *clients, struct handle *handle, int64_t time_ns)
 {
 	if (!handle->is_checked)
 		read_handle(clients, handle, time_ns);
 }
 
-static void claim(struct clients *clients, struct handle *handle, int64_t time_ns)
+static void claim(struct drm_clients *clients, struct handle *handle, int64_t time_ns)
 {
 	struct client *client = handle->client;
 
@@ -282,7 +282,7 @@ static void claim(struct clients *clients, struct handle *handle, int64_t time_n
 		client->owner = handle;
 }
 
-static void read_if_owner(struct clients *clients, struct handle *handle, int64_t time_ns)
+static void read_if_owner(struct drm_clients *clients, struct handle *handle, int64_t time_ns)
 {
 	if (handle->client && handle->client->owner == handle && !handle->client->is_fresh)
 		read_handle(clients, handle, time_ns);
@@ -323,14 +323,16 @@ static void put_holder(const struct holder *holder, int64_t time_ns, const struc
 	process_usage_put(&process, holder->pid, time_ns, sink);
 }
 
-static void explain_denial(struct clients *clients, int64_t time_ns, const struct record_sink *sink)
+static void explain_denial(struct drm_clients *clients, int64_t time_ns,
+			   const struct record_sink *sink)
 {
 	char text[OWN_STRING_LIMIT] = "busy time and memory are n/a for other users' processes, "
 				      "whose fdinfo cannot be read";
 
 	if (clients->failure.text[0])
-		snprintf(text, sizeof(text), "busy time and memory are n/a where fdinfo cannot be "
-					     "read, as with %s",
+		snprintf(text, sizeof(text),
+			 "busy time and memory are n/a where fdinfo cannot be "
+			 "read, as with %s",
 			 clients->failure.text);
 	else if (!clients->gpus->count || !scanner_was_denied(clients->scanner))
 		return;
@@ -338,7 +340,8 @@ static void explain_denial(struct clients *clients, int64_t time_ns, const struc
 	clients->has_explained = true;
 }
 
-void clients_collect(struct clients *clients, int64_t time_ns, const struct record_sink *sink)
+void drm_clients_collect(struct drm_clients *clients, int64_t time_ns,
+			 const struct record_sink *sink)
 {
 	scanner_step(clients->scanner, time_ns);
 	each_handle(clients, identify, time_ns);
