@@ -164,11 +164,7 @@ static void enable(struct perf_event *event, struct map *enabled, struct record_
 		return;
 	}
 	map_put(enabled, format->id, event);
-	record_queue_put(queue, &(struct record){ .kind = RECORD_ENABLED,
-						  .format = format,
-						  .pid = ID_UNKNOWN,
-						  .tid = ID_UNKNOWN,
-						  .cpu = ID_UNKNOWN });
+	record_queue_enabled(queue, format);
 }
 
 bool perf_events_announce(struct perf_events *events, struct record_queue *queue,

@@ -1,6 +1,7 @@
 /* Turns perf.data's records into ours, and tells from its rounds how far time has surely come. */
 #include "readers.h"
 
+#include "cpu_times.h"
 #include "perf_data.h"
 #include "perf_file.h"
 #include "perf_frames.h"
@@ -17,26 +18,10 @@ struct perf_source {
 	struct perf_events events;
 	struct record_queue queue;
 	bool needs_end_mark, has_end_mark, has_ended;
-	int64_t first_ns, newest_ns, round_newest_ns, horizon_ns;
-	int64_t *newest_ns_on_cpu;
-	size_t cpu_capacity;
+	struct cpu_times times;
+	int64_t round_newest_ns, horizon_ns;
 	int64_t lost_in_rings, lost_by_events, damaged_count;
 };
-
-static inline void note_time(struct perf_source *perf, const struct record *record)
-{
-	size_t cpu = (size_t)record->cpu;
-
-	if (!perf->first_ns)
-		perf->first_ns = record->time_ns;
-	perf->newest_ns = max_i64(perf->newest_ns, record->time_ns);
-	if (cpu >= CPU_LIMIT)
-		return;
-	if (cpu >= perf->cpu_capacity)
-		perf->newest_ns_on_cpu = grow_array(perf->newest_ns_on_cpu, &perf->cpu_capacity,
-						    cpu + 1, sizeof(int64_t));
-	perf->newest_ns_on_cpu[cpu] = max_i64(perf->newest_ns_on_cpu[cpu], record->time_ns);
-}
 
 static void put_horizon(struct perf_source *perf, int64_t time_ns)
 {
@@ -52,7 +37,7 @@ static void end_round(struct perf_source *perf, struct cursor body)
 			     memcmp(body.at, PERF_DATA_END_MARK, body.left) == 0;
 	if (!perf->events.is_own && perf->round_newest_ns > perf->horizon_ns)
 		put_horizon(perf, perf->round_newest_ns);
-	perf->round_newest_ns = perf->newest_ns;
+	perf->round_newest_ns = perf->times.newest_ns;
 }
 
 static bool read_name(struct perf_frame *frame, struct record *record)
@@ -94,8 +79,7 @@ static int64_t read_count(struct cursor *body)
 
 static bool read_loss(struct perf_source *perf, struct perf_frame *frame, struct record *record)
 {
-	size_t cpu = (size_t)record->cpu;
-	int64_t since_ns = cpu < perf->cpu_capacity ? perf->newest_ns_on_cpu[cpu] : 0;
+	int64_t since_ns = max_i64(cpu_times_newest(&perf->times, record->cpu), perf->horizon_ns);
 
 	cursor_u64(&frame->body); /* an event's id */
 	record->kind = RECORD_LOST;
@@ -104,9 +88,8 @@ static bool read_loss(struct perf_source *perf, struct perf_frame *frame, struct
 	if (perf->events.is_own || frame->body.has_overrun)
 		return true;
 	if (!record->time_ns)
-		record->time_ns = perf->newest_ns;
-	note_time(perf, record);
-	since_ns = max_i64(since_ns ? since_ns : perf->first_ns, perf->horizon_ns);
+		record->time_ns = perf->times.newest_ns;
+	cpu_times_note(&perf->times, record->cpu, record->time_ns);
 	perf->lost_in_rings = add_saturating(perf->lost_in_rings, record->lost);
 	record_queue_loss(&perf->queue, since_ns, record->time_ns, record->cpu, record->lost);
 	return false;
@@ -116,9 +99,10 @@ static bool read_loss(struct perf_source *perf, struct perf_frame *frame, struct
 static bool read_side_record(struct perf_source *perf, struct perf_frame *frame,
 			     struct record *record)
 {
-	*record = (struct record){
-		.time_ns = perf->newest_ns, .pid = ID_UNKNOWN, .tid = ID_UNKNOWN, .cpu = ID_UNKNOWN
-	};
+	*record = (struct record){ .time_ns = perf->times.newest_ns,
+				   .pid = ID_UNKNOWN,
+				   .tid = ID_UNKNOWN,
+				   .cpu = ID_UNKNOWN };
 
 	bool is_whole = perf_events_take_sample_id(&perf->events, &frame->body, record);
 	bool is_wanted = false;
@@ -134,7 +118,7 @@ static bool read_side_record(struct perf_source *perf, struct perf_frame *frame,
 		return false;
 	}
 	if (is_wanted)
-		note_time(perf, record);
+		cpu_times_note(&perf->times, record->cpu, record->time_ns);
 	return is_wanted;
 }
 
@@ -146,7 +130,7 @@ static inline bool read_sample(struct perf_source *perf, struct cursor body, str
 		perf->damaged_count++;
 	if (!event || !event->format)
 		return false;
-	note_time(perf, record);
+	cpu_times_note(&perf->times, record->cpu, record->time_ns);
 	if (event->is_tick)
 		put_horizon(perf, record->time_ns);
 	return true;
@@ -208,21 +192,19 @@ static void put_closing_notes(struct perf_source *perf)
 
 	/* The events' own counts include every LOST record, and what was lost after the last. */
 	if (perf->lost_by_events > perf->lost_in_rings)
-		record_queue_loss(&perf->queue, perf->newest_ns, perf->newest_ns, ID_UNKNOWN,
-				  perf->lost_by_events - perf->lost_in_rings);
-	if (perf->damaged_count)
-		record_queue_note(&perf->queue, perf->newest_ns, "damaged", "recording is damaged",
-				  "The recording is damaged: %" PRId64
-				  " of its records are left out.",
-				  perf->damaged_count);
+		record_queue_loss(&perf->queue, perf->times.newest_ns, perf->times.newest_ns,
+				  ID_UNKNOWN, perf->lost_by_events - perf->lost_in_rings);
+	record_queue_damaged(&perf->queue, perf->times.newest_ns, perf->damaged_count);
 	if (perf->frames.is_damaged)
-		record_queue_note(&perf->queue, perf->newest_ns, "cut-off", "recording is damaged",
+		record_queue_note(&perf->queue, perf->times.newest_ns, "cut-off",
+				  "recording is damaged",
 				  "The recording is damaged near byte %" PRId64
 				  ". The figures cover only what comes before.",
 				  input->offset - (int64_t)buffer_size(&input->buffer));
 	else if (perf_frames_are_cut_off(&perf->frames) ||
 		 (perf->needs_end_mark && perf->events.is_own && !perf->has_end_mark))
-		record_queue_note(&perf->queue, perf->newest_ns, "cut-off", "recording is cut off",
+		record_queue_note(&perf->queue, perf->times.newest_ns, "cut-off",
+				  "recording is cut off",
 				  "The recording is cut off. The figures cover what it holds.");
 }
 
@@ -282,7 +264,7 @@ static void destroy(struct source *source)
 	perf_frames_finish(&perf->frames);
 	perf_events_finish(&perf->events);
 	record_queue_finish(&perf->queue);
-	free(perf->newest_ns_on_cpu);
+	cpu_times_finish(&perf->times);
 	free(perf);
 }
 

@@ -4,9 +4,6 @@
 
 #include "input.h"
 
-/* The kernel's own limit. A higher CPU number counts as unknown. */
-enum { CPU_LIMIT = 8192 };
-
 struct source *perf_source_open_pipe_form(struct input input, struct error *error);
 struct source *text_source_open(struct input input, struct error *error);
 

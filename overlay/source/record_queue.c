@@ -2,6 +2,7 @@
 
 #include "own_events.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,6 +32,15 @@ struct record_sink record_queue_sink(struct record_queue *queue)
 	return (struct record_sink){ put_from_sink, queue };
 }
 
+void record_queue_enabled(struct record_queue *queue, const struct record_format *format)
+{
+	record_queue_put(queue, &(struct record){ .kind = RECORD_ENABLED,
+						  .format = format,
+						  .pid = ID_UNKNOWN,
+						  .tid = ID_UNKNOWN,
+						  .cpu = ID_UNKNOWN });
+}
+
 void record_queue_note(struct record_queue *queue, int64_t time_ns, const char *topic,
 		       const char *brief, const char *format, ...)
 {
@@ -44,8 +54,16 @@ void record_queue_note(struct record_queue *queue, int64_t time_ns, const char *
 	own_note_put(&sink, time_ns, topic, brief, text);
 }
 
-void record_queue_loss(struct record_queue *queue, int64_t since_ns, int64_t until_ns, int32_t cpu,
-		       int64_t count)
+void record_queue_damaged(struct record_queue *queue, int64_t time_ns, int64_t count)
+{
+	if (count)
+		record_queue_note(queue, time_ns, "damaged", "recording is damaged",
+				  "The recording is damaged: %" PRId64
+				  " of its records are left out.",
+				  count);
+}
+
+void record_queue_gap(struct record_queue *queue, int64_t since_ns, int64_t until_ns)
 {
 	struct record_sink sink = record_queue_sink(queue);
 
@@ -53,6 +71,12 @@ void record_queue_loss(struct record_queue *queue, int64_t since_ns, int64_t unt
 		own_event_put(&sink, &(struct event){ .kind = EVENT_GAP,
 						      .time_ns = since_ns,
 						      .gap_until_ns = until_ns });
+}
+
+void record_queue_loss(struct record_queue *queue, int64_t since_ns, int64_t until_ns, int32_t cpu,
+		       int64_t count)
+{
+	record_queue_gap(queue, since_ns, until_ns);
 	record_queue_put(queue, &(struct record){ .kind = RECORD_LOST,
 						  .time_ns = until_ns,
 						  .pid = ID_UNKNOWN,

@@ -13,9 +13,17 @@ struct record_queue {
 void record_queue_put(struct record_queue *queue, const struct record *record);
 struct record_sink record_queue_sink(struct record_queue *queue);
 
+void record_queue_enabled(struct record_queue *queue, const struct record_format *format);
+
 /* Puts a note. A NULL `brief` keeps it off the panel. */
 void record_queue_note(struct record_queue *queue, int64_t time_ns, const char *topic,
 		       const char *brief, const char *format, ...) PRINTF_LIKE(5);
+
+/* Puts a note that `count` records are left out, unless that is 0. */
+void record_queue_damaged(struct record_queue *queue, int64_t time_ns, int64_t count);
+
+/* Says that events may be missing in this time, unless it is empty. */
+void record_queue_gap(struct record_queue *queue, int64_t since_ns, int64_t until_ns);
 
 /* Puts a loss at `until_ns`, and the gap since `since_ns` in which it happened. */
 void record_queue_loss(struct record_queue *queue, int64_t since_ns, int64_t until_ns, int32_t cpu,
