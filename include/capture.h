@@ -2,6 +2,7 @@
 #ifndef CAPTURE_H
 #define CAPTURE_H
 
+#include "sensor_grants.h"
 #include "source.h"
 
 /* How sync object and user-fence waits are caught. */
@@ -18,6 +19,7 @@ struct capture_options {
 	const char *tracefs; /* NULL to find it; only real root may give one */
 	uint32_t ring_kib;   /* for each CPU; 0 for the default */
 	int64_t tick_ns;
+	bool reads_oa; /* the grants then include OA streams */
 };
 
 /* Why there are no events: `brief` fits the panel, and `text` names the cause and the fix. */
@@ -39,6 +41,9 @@ bool privilege_drop(struct error *error);
 /* Returns once the events are enabled, or false if nothing can be traced. */
 bool capture_start(struct capture *capture, const struct capture_options *options,
 		   struct capture_obstacle *obstacle);
+
+/* After capture_start(), whatever it returned. Owned by the capture; NULL if none were offered. */
+struct sensor_grants *capture_grants(struct capture *capture);
 
 /*
  * Owned by the capture, and never blocks. It yields RECORD_ENABLED for each event and notes on

@@ -1,0 +1,254 @@
+/*
+ * A system call's exit does not say which call it ends, and may be in another CPU's ring than its
+ * entry. So the rings are read together, oldest record first, and only up to a time that was read
+ * before their heads were:
+ *
+ *     CPU 0   ----entry-------------|--later--
+ *     CPU 1   ------------exit------|---------
+ *                                until_ns
+ *
+ * A thread's entry was in its ring before its exit was given a time. So whenever an exit is taken,
+ * its entry has been. An interrupt can put a ring slightly out of order, but never so that a
+ * record hides behind one that is later than the same thread's next.
+ */
+#include "drain.h"
+
+#include <string.h>
+
+struct sample_start {
+	struct perf_event_header header;
+	uint64_t id;
+	int32_t pid, tid;
+	int64_t time_ns;
+};
+
+/* Ends every record that is no sample. */
+struct trailer {
+	int32_t pid, tid;
+	int64_t time_ns;
+	uint64_t id;
+};
+
+struct comm_start {
+	struct perf_event_header header;
+	int32_t pid, tid;
+};
+
+struct task_record {
+	struct perf_event_header header;
+	int32_t pid, parent_pid, tid, parent_tid;
+};
+
+struct lost_record {
+	struct perf_event_header header;
+	uint64_t id, count;
+};
+
+enum { THREAD_NAME_LIMIT = 16, SMALLEST_RECORD = 32 };
+
+_Static_assert(sizeof(struct sample_start) == SMALLEST_RECORD &&
+		       sizeof(struct perf_event_header) + sizeof(struct trailer) == SMALLEST_RECORD,
+	       "any record of this size has a time");
+
+static struct perf_event_header header_of(const struct lane *lane)
+{
+	struct perf_event_header header;
+
+	memcpy(&header, lane->next, sizeof(header));
+	return header;
+}
+
+/* Sets `next_ns` to INT64_MAX if the lane has nothing more for this pass. */
+static void look_ahead(struct lane *lane, int64_t until_ns)
+{
+	int64_t time_ns = 0;
+
+	lane->next = ring_peek(&lane->ring, &lane->next_size);
+	if (lane->next && lane->next_size >= SMALLEST_RECORD) {
+		size_t offset = header_of(lane).type == PERF_RECORD_SAMPLE
+					? offsetof(struct sample_start, time_ns)
+					: lane->next_size - sizeof(struct trailer) +
+						  offsetof(struct trailer, time_ns);
+
+		memcpy(&time_ns, lane->next + offset, sizeof(time_ns));
+	}
+	if (time_ns < 0 || time_ns >= RECORD_TIME_LIMIT)
+		time_ns = 0;
+	lane->next_ns = lane->next && time_ns <= until_ns ? time_ns : INT64_MAX;
+}
+
+/* Copies the start of a record that is no sample. False if it is too short for that. */
+static bool read_start(const struct lane *lane, void *start, size_t size)
+{
+	if (lane->next_size < size + sizeof(struct trailer))
+		return false;
+	memcpy(start, lane->next, size);
+	return true;
+}
+
+static bool take_sample(const struct drain *drain, const struct lane *lane)
+{
+	struct sample_start start;
+	struct hit hit = { .time_ns = lane->next_ns, .cpu = lane->cpu };
+	size_t payload_offset = sizeof(start) + sizeof(hit.size), event = 0;
+	struct {
+		uint64_t abi, value;
+	} result;
+
+	if (lane->next_size < payload_offset)
+		return false;
+	memcpy(&start, lane->next, sizeof(start));
+	memcpy(&hit.size, lane->next + sizeof(start), sizeof(hit.size));
+	while (event < lane->event_count && lane->events[event].id != start.id)
+		event++;
+	if (event == lane->event_count || hit.size > lane->next_size - payload_offset)
+		return false;
+	hit.index = lane->events[event].index;
+	hit.pid = start.pid;
+	hit.tid = start.tid;
+	hit.payload = lane->next + payload_offset;
+	if (lane->next_size - payload_offset - hit.size >= sizeof(result)) {
+		memcpy(&result, hit.payload + hit.size, sizeof(result));
+		hit.result = (int32_t)result.value;
+	}
+	return cleaner_put(drain->cleaner, &hit);
+}
+
+static void put_record(const struct drain *drain, const struct lane *lane, struct record *record)
+{
+	struct record_sink sink = spool_sink(drain->spool);
+
+	record->time_ns = lane->next_ns;
+	record->cpu = lane->cpu;
+	sink.put(sink.context, record);
+}
+
+static bool take_comm(const struct drain *drain, const struct lane *lane)
+{
+	struct comm_start start;
+
+	if (!read_start(lane, &start, sizeof(start)))
+		return false;
+
+	const char *name = (const char *)lane->next + sizeof(start);
+	size_t room = lane->next_size - sizeof(start) - sizeof(struct trailer);
+	size_t size = strnlen(name, room < THREAD_NAME_LIMIT ? room : THREAD_NAME_LIMIT);
+	bool is_exec = (start.header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
+
+	put_record(drain, lane,
+		   &(struct record){ .kind = is_exec ? RECORD_EXEC : RECORD_COMM,
+				     .pid = start.pid,
+				     .tid = start.tid,
+				     .data = name,
+				     .size = (uint32_t)size });
+	return true;
+}
+
+static bool take_task(const struct drain *drain, const struct lane *lane, enum record_kind kind)
+{
+	struct task_record task;
+
+	if (!read_start(lane, &task, sizeof(task)))
+		return false;
+	put_record(drain, lane,
+		   &(struct record){ .kind = kind,
+				     .pid = task.pid,
+				     .tid = task.tid,
+				     .parent = { task.parent_pid, task.parent_tid } });
+	return true;
+}
+
+/* The kernel's counters and its LOST records tell of the same drops: each is told once. */
+static void tell_lost(const struct drain *drain, struct lane *lane, uint64_t total,
+		      int64_t until_ns)
+{
+	if (total <= lane->lost_told)
+		return;
+	spool_lose(drain->spool, lane->last_ns, until_ns,
+		   (int64_t)((total - lane->lost_told) & INT64_MAX));
+	lane->lost_told = total;
+}
+
+static bool take_lost(const struct drain *drain, struct lane *lane)
+{
+	struct lost_record lost;
+
+	if (!read_start(lane, &lost, sizeof(lost)))
+		return false;
+	lane->lost_in_records += lost.count;
+	tell_lost(drain, lane, lane->lost_in_records, lane->next_ns);
+	return true;
+}
+
+/* False if the record cannot be read. */
+static bool take(const struct drain *drain, struct lane *lane)
+{
+	switch (header_of(lane).type) {
+	case PERF_RECORD_SAMPLE:
+		return take_sample(drain, lane);
+	case PERF_RECORD_COMM:
+		return take_comm(drain, lane);
+	case PERF_RECORD_FORK:
+		return take_task(drain, lane, RECORD_FORK);
+	case PERF_RECORD_EXIT:
+		return take_task(drain, lane, RECORD_EXIT);
+	case PERF_RECORD_LOST:
+		return take_lost(drain, lane);
+	case PERF_RECORD_THROTTLE:
+		spool_lose(drain->spool, lane->next_ns, drain->now_ns(), 0);
+		return true;
+	default:
+		return true;
+	}
+}
+
+/* Takes the run of records that are older than any other lane's. False if none is left. */
+static bool take_oldest_run(const struct drain *drain, struct lane **lanes, size_t count,
+			    int64_t until_ns)
+{
+	struct lane *oldest = NULL;
+	int64_t oldest_ns = INT64_MAX, rival_ns = INT64_MAX;
+
+	for (size_t i = 0; i < count; i++) {
+		rival_ns = min_i64(rival_ns, max_i64(oldest_ns, lanes[i]->next_ns));
+		if (lanes[i]->next_ns < oldest_ns) {
+			oldest = lanes[i];
+			oldest_ns = oldest->next_ns;
+		}
+	}
+	if (!oldest)
+		return false;
+	do {
+		if (!take(drain, oldest))
+			spool_lose(drain->spool, oldest->next_ns, oldest->next_ns, 1);
+		oldest->last_ns = oldest->next_ns;
+		ring_consume(&oldest->ring, oldest->next_size);
+		look_ahead(oldest, until_ns);
+	} while (oldest->next_ns < rival_ns);
+	return true;
+}
+
+/* A LOST record comes only with the next event that fits, which may be never. */
+static void finish_lane(const struct drain *drain, struct lane *lane)
+{
+	if (ring_end(&lane->ring)) {
+		uint64_t total = lane_count_lost(lane);
+
+		tell_lost(drain, lane, total, drain->now_ns());
+	}
+	if (lane->ring.is_damaged)
+		spool_lose(drain->spool, lane->last_ns, drain->now_ns(), 0);
+	lane->ring.is_damaged = false;
+}
+
+void drain_lanes(const struct drain *drain, struct lane **lanes, size_t count, int64_t until_ns)
+{
+	for (size_t i = 0; i < count; i++) {
+		ring_begin(&lanes[i]->ring);
+		look_ahead(lanes[i], until_ns);
+	}
+	while (take_oldest_run(drain, lanes, count, until_ns))
+		;
+	for (size_t i = 0; i < count; i++)
+		finish_lane(drain, lanes[i]);
+}

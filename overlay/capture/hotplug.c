@@ -1,0 +1,69 @@
+#include "hotplug.h"
+
+#include <errno.h>
+#include <linux/netlink.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SHORTEST_SUSPEND_NS (10 * NS_PER_MS)
+#define DEAF_CHECK_PERIOD_NS NS_PER_S
+
+enum { KERNEL_UEVENTS = 1 };
+
+/* How long the machine has slept since it booted, or a little less. */
+static int64_t suspended_ns(void)
+{
+	struct timespec boot;
+
+	clock_gettime(CLOCK_BOOTTIME, &boot);
+	return boot.tv_sec * NS_PER_S + boot.tv_nsec - monotonic_ns();
+}
+
+void hotplug_init(struct hotplug *hotplug)
+{
+	struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = KERNEL_UEVENTS };
+
+	hotplug->fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
+			     NETLINK_KOBJECT_UEVENT);
+	if (hotplug->fd >= 0 && bind(hotplug->fd, (void *)&address, sizeof(address)) != 0)
+		hotplug_finish(hotplug);
+	hotplug->suspended_ns = suspended_ns();
+	hotplug->checked_ns = monotonic_ns();
+}
+
+void hotplug_finish(struct hotplug *hotplug)
+{
+	if (hotplug->fd >= 0)
+		close(hotplug->fd);
+	hotplug->fd = -1;
+}
+
+/* A message is only a hint to look, so it does not matter who sent it. */
+static bool hears_of_cpu(int fd)
+{
+	static const char cpu_path[] = "@/devices/system/cpu/";
+	char message[64];
+	bool has_heard = false;
+	ssize_t size;
+
+	while ((size = recv(fd, message, sizeof(message), 0)) >= 0)
+		has_heard |= memmem(message, (size_t)size, cpu_path, strlen(cpu_path)) != NULL;
+	return has_heard || errno == ENOBUFS;
+}
+
+bool hotplug_has_news(struct hotplug *hotplug, bool is_readable)
+{
+	int64_t slept_ns = suspended_ns(), now_ns = monotonic_ns();
+	bool has_news = slept_ns > hotplug->suspended_ns + SHORTEST_SUSPEND_NS;
+
+	hotplug->suspended_ns = max_i64(hotplug->suspended_ns, slept_ns);
+	if (is_readable)
+		has_news |= hears_of_cpu(hotplug->fd);
+	if (hotplug->fd < 0 && now_ns - hotplug->checked_ns >= DEAF_CHECK_PERIOD_NS) {
+		hotplug->checked_ns = now_ns;
+		has_news = true;
+	}
+	return has_news;
+}

@@ -1,0 +1,26 @@
+/* The capture program's capabilities: few from the start, each effective only while it is used. */
+#ifndef CAPTURE_RIGHTS_H
+#define CAPTURE_RIGHTS_H
+
+#include "base.h"
+
+#include <sys/capability.h>
+
+/*
+ * Gives up all but CAP_PERFMON and CAP_IPC_LOCK, which become effective, and CAP_SYS_ADMIN and
+ * CAP_DAC_READ_SEARCH, which can be raised. Like the rest, it ends the process if it fails.
+ */
+void rights_restrict(void);
+
+bool rights_include(cap_value_t capability);
+
+/* True if that changed anything. */
+bool rights_raise(cap_value_t capability);
+void rights_lower(cap_value_t capability);
+
+/* Gives up, for good, whatever is not effective now. */
+void rights_settle(void);
+
+void rights_give_up(void);
+
+#endif

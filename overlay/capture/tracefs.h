@@ -1,0 +1,14 @@
+/* Reads the format files of the catalog's tracepoints, and nothing else of tracefs. */
+#ifndef CAPTURE_TRACEFS_H
+#define CAPTURE_TRACEFS_H
+
+#include "capture_protocol.h"
+
+/*
+ * Fills in `formats`, by catalog index, for the tracepoints that exist. `path` is "" to find
+ * tracefs. Returns 0 or an errno, which is EMEDIUMTYPE for a `path` that is not tracefs.
+ */
+int tracefs_read_formats(const char *path, struct record_format *formats[CATALOG_LIMIT],
+			 enum tracefs_place *place);
+
+#endif

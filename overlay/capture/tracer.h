@@ -1,0 +1,32 @@
+/* Chooses from the catalog what this kernel offers, and keeps it open on every online CPU. */
+#ifndef CAPTURE_TRACER_H
+#define CAPTURE_TRACER_H
+
+#include "drain.h"
+
+struct tracer {
+	struct record_format *formats[CATALOG_LIMIT]; /* by catalog index */
+	struct lane_source sources[CATALOG_LIMIT];    /* what every lane has open */
+	size_t source_count;
+	struct lane **lanes; /* in no order, with room for `cpu_limit` */
+	size_t lane_count;
+	int32_t cpu_limit; /* how many CPUs the machine can have, online or not */
+	uint64_t ring_size;
+};
+
+/* Fills in the reply. Sources start disabled. Call tracer_finish() whatever the result. */
+bool tracer_init(struct tracer *tracer, const struct capture_request *request,
+		 struct capture_reply *reply);
+void tracer_finish(struct tracer *tracer);
+
+/* In the catalog's order, and in the reverse of it. */
+void tracer_enable(const struct tracer *tracer);
+void tracer_disable(const struct tracer *tracer);
+
+/* How many threads can be inside a probed function before the kernel misses returns. */
+uint32_t tracer_pending_limit(const struct tracer *tracer);
+
+/* Closes the lanes of CPUs that have been offline, and opens those of CPUs that have come. */
+void tracer_follow_cpus(struct tracer *tracer, const struct drain *drain);
+
+#endif
