@@ -175,8 +175,9 @@ static size_t trace_segments(struct segment *segments, struct box box, const str
 		if (i + 1 < curve->count && points[i + 1] != SERIES_GAP) {
 			float slope = rise * (float)(points[i] - points[i + 1]) / step;
 
-			segments[count++] = (struct segment){ x, (float)box.left + step * (float)(i + 1),
-							      y, slope, 1 / (1 + slope * slope) };
+			segments[count++] =
+				(struct segment){ x, (float)box.left + step * (float)(i + 1), y,
+						  slope, 1 / (1 + slope * slope) };
 		} else if (i == 0 || points[i - 1] == SERIES_GAP) {
 			segments[count++] = (struct segment){ x - step / 2, x + step / 2, y, 0, 1 };
 		}
@@ -230,12 +231,14 @@ static void stroke_slice(const struct slice *slice, uint32_t colour)
 	for (int y = (int)max_i64((int)(highest - reach + 0.5F), slice->top); y < bottom; y++) {
 		float nearest = reach * reach;
 
-		for (const struct segment *segment = slice->first; segment < slice->end; segment++) {
+		for (const struct segment *segment = slice->first; segment < slice->end;
+		     segment++) {
 			float distance = distance_squared(segment, x, (float)y + 0.5F);
 
 			nearest = distance < nearest ? distance : nearest;
 		}
-		blend(pixel_at(slice->pixels, slice->x, y), covered(colour, reach - sqrtf(nearest)));
+		blend(pixel_at(slice->pixels, slice->x, y),
+		      covered(colour, reach - sqrtf(nearest)));
 	}
 }
 
@@ -245,8 +248,9 @@ void canvas_curve(const struct canvas *canvas, struct box box, const struct curv
 	struct segment segments[HISTORY_BINS];
 	const struct segment *end = segments + trace_segments(segments, box, curve);
 	struct box part = box_intersection(box, canvas->clip);
-	struct slice slice = { pixels_of(canvas), .top = part.top,  .bottom = part.bottom,
-			       .first = segments, .end = segments, .reach = curve->thickness / 2 + 0.5F };
+	struct slice slice = { pixels_of(canvas),     .top = part.top,
+			       .bottom = part.bottom, .first = segments,
+			       .end = segments,       .reach = curve->thickness / 2 + 0.5F };
 
 	for (slice.x = part.left; slice.x < part.right; slice.x++) {
 		float x = (float)slice.x + 0.5F;

@@ -48,7 +48,7 @@ static void add_other_gpus(struct content *content, const struct snapshot *snaps
 	for (size_t i = 1; i < snapshot->gpu_count && i <= OTHER_GPU_LIMIT; i++) {
 		struct phrase *fact = &content->facts[content->fact_count++];
 
-		describe_gpu(fact, &snapshot->gpus[i], snapshot->duration_ns);
+		describe_gpu(fact, &snapshot->gpus[i], snapshot->rate_duration_ns);
 		if (i == OTHER_GPU_LIMIT && snapshot->gpu_count > i + 1)
 			phrase_add_item(fact, INK_DIM, "and %zu more", snapshot->gpu_count - i - 1);
 	}

@@ -130,6 +130,12 @@ void sensor_tiles_fill(struct content *content, const struct snapshot *snapshot)
 /* "Intel Arc A750 · i915 · 96% · 2400 MHz" */
 void describe_gpu(struct phrase *phrase, const struct gpu_figures *gpu, int64_t duration_ns);
 
+/* "18.2 ms stall, behind obs (est. 11.0 ms)" */
+void describe_stall(struct phrase *phrase, const struct stall *stall);
+
+/* The least of 1, 2, 5, 10, 20 and so on that is not below `value`. */
+double round_up_plainly(double value);
+
 /* Whether any wait of the client shows, in this interval or in its history. */
 bool has_visible_waits(const struct client_figures *client);
 

@@ -132,8 +132,7 @@ static void plot_blocked_share(struct graph *graph, const struct snapshot *snaps
 	set_rule(graph, format_share(rule_ns, BIN_NS));
 }
 
-/* The least of 1, 2, 5, 10, 20 and so on that is not below `value`. */
-static double round_up_plainly(double value)
+double round_up_plainly(double value)
 {
 	double power = pow(10, floor(log10(fmax(value, 1))));
 

@@ -124,7 +124,7 @@ void headline_fill(struct headline *headline, const struct snapshot *snapshot)
 	headline->is_demo = snapshot->is_demo;
 	headline->fps = format_count(NOT_MEASURED);
 	if (snapshot->gpu_count > 0)
-		describe_gpu(&headline->title.right, &snapshot->gpus[0], snapshot->duration_ns);
+		describe_gpu(&headline->title.right, &snapshot->gpus[0], snapshot->rate_duration_ns);
 	if (!client) {
 		phrase_add_styled(&headline->title.left, INK_TEXT, SPAN_BOLD, "gpu-overlay");
 		set_no_figure(headline, snapshot->waits_measured);
@@ -163,6 +163,13 @@ static void describe_blame(struct phrase *phrase, const struct blame_list *behin
 		phrase_add(phrase, INK_DIM, " also had work queued");
 }
 
+void describe_stall(struct phrase *phrase, const struct stall *stall)
+{
+	phrase_add(phrase, INK_TEXT, "%s stall", format_duration(stall->duration_ns).text);
+	if (stall->behind.count > 0)
+		describe_blame(phrase, &stall->behind);
+}
+
 static void describe_age(struct phrase *phrase, double seconds)
 {
 	if (seconds < 1)
@@ -185,9 +192,7 @@ void stall_line_fill(struct line *line, const struct snapshot *snapshot)
 		phrase_add(&line->left, INK_DIM, "No stalls seen");
 		return;
 	}
-	phrase_add(&line->left, INK_TEXT, "%s stall", format_duration(stall->duration_ns).text);
-	if (stall->behind.count > 0)
-		describe_blame(&line->left, &stall->behind);
+	describe_stall(&line->left, stall);
 
 	int64_t now_ns = add_saturating(snapshot->start_ns, snapshot->duration_ns);
 	int64_t end_ns = add_saturating(stall->start_ns, stall->duration_ns);

@@ -102,7 +102,7 @@ static void add_traced_engines(struct content *content, const struct snapshot *s
 		if (snapshot->gpu_count > 1)
 			phrase_add(&tile->line.left, INK_DIM, " %s", engine->device);
 		phrase_add(&tile->line.right, INK_TEXT, "%s",
-			   format_share(engine->busy_ns, snapshot->duration_ns).text);
+			   format_share(engine->busy_ns, snapshot->rate_duration_ns).text);
 	}
 }
 

@@ -15,7 +15,7 @@ static uint32_t plate_colour(void)
 	return ink_pixel(INK_TEXT, 0.065);
 }
 
-static void place_line(const struct layout *layout, struct slot slot, const struct line *line)
+void layout_line(const struct layout *layout, struct slot slot, const struct line *line)
 {
 	struct slot right = slot;
 
@@ -25,7 +25,7 @@ static void place_line(const struct layout *layout, struct slot slot, const stru
 	scene_add_phrase(layout->scene, slot, &line->left);
 }
 
-static void place_divider(struct layout *layout)
+void layout_divider(struct layout *layout)
 {
 	layout->y += px(layout, GAP);
 	scene_add_plate(
@@ -113,15 +113,11 @@ static void place_chart(const struct layout *layout, struct box box, const struc
 
 static void place_stall_marks(const struct layout *layout, struct box box, const bool *has_stall)
 {
-	int top = box.bottom + px(layout, 1), half = px(layout, 4);
-
 	for (int i = 0; i < HISTORY_BINS; i++) {
 		int x = box.left + (box.right - box.left) * i / (HISTORY_BINS - 1);
 
 		if (has_stall[i])
-			scene_add_triangle(layout->scene,
-					   (struct box){ x - half, top, x + half, top + px(layout, 6) },
-					   ink_pixel(INK_WARNING, 1));
+			scene_add_stall_mark(layout->scene, x, box.bottom + px(layout, 1));
 	}
 }
 
@@ -175,7 +171,7 @@ static void place_tiles(struct layout *layout, const struct tile *tiles, size_t 
 				   layout->y };
 
 		scene_add_plate(layout->scene, box, px(layout, 3), plate_colour());
-		place_line(layout,
+		layout_line(layout,
 			   (struct slot){ box.left + inset, box.right - inset,
 					  box.top + px(layout, 13), FACE_SMALL, ANCHOR_LEFT },
 			   &tiles[i].line);
@@ -184,7 +180,7 @@ static void place_tiles(struct layout *layout, const struct tile *tiles, size_t 
 	}
 }
 
-static void place_paragraph(struct layout *layout, const char *sign, const char *text, enum ink ink,
+void layout_paragraph(struct layout *layout, const char *sign, const char *text, enum ink ink,
 			    int line_limit)
 {
 	struct face_ruler ruler = scene_ruler(layout->scene, FACE_SMALL);
@@ -218,7 +214,7 @@ static void place_footer(struct layout *layout, const struct line *footer)
 		scene_add_phrase(layout->scene, next_line(layout, SMALL_LINE, FACE_SMALL),
 				 &footer->right);
 	} else if (width > 0) {
-		place_line(layout, next_line(layout, SMALL_LINE, FACE_SMALL), footer);
+		layout_line(layout, next_line(layout, SMALL_LINE, FACE_SMALL), footer);
 	}
 }
 
@@ -227,14 +223,14 @@ static void place_foot(struct layout *layout, const struct content *content)
 	if (content->fact_count == 0 && content->warning_count == 0 && !content->message[0] &&
 	    content->footer.left.count == 0 && content->footer.right.count == 0)
 		return;
-	place_divider(layout);
+	layout_divider(layout);
 	for (size_t i = 0; i < content->fact_count; i++)
 		scene_add_phrase(layout->scene, next_line(layout, SMALL_LINE, FACE_SMALL),
 				 &content->facts[i]);
 	for (size_t i = 0; i < content->warning_count; i++)
-		place_paragraph(layout, "⚠", content->warnings[i], INK_WARNING, WARNING_LINE_LIMIT);
+		layout_paragraph(layout, "⚠", content->warnings[i], INK_WARNING, WARNING_LINE_LIMIT);
 	place_footer(layout, &content->footer);
-	place_paragraph(layout, NULL, content->message, content->message_ink, MESSAGE_LINE_LIMIT);
+	layout_paragraph(layout, NULL, content->message, content->message_ink, MESSAGE_LINE_LIMIT);
 }
 
 int layout_panel(struct scene *scene, const struct content *content, int slack)
@@ -248,10 +244,10 @@ int layout_panel(struct scene *scene, const struct content *content, int slack)
 	if (content->graph.is_shown)
 		place_graph(&layout, &content->graph);
 	if (content->stall.left.count > 0)
-		place_line(&layout, next_line(&layout, 21, FACE_BODY), &content->stall);
+		layout_line(&layout, next_line(&layout, 21, FACE_BODY), &content->stall);
 	if (content->table.row_count > 0) {
 		if (content->stall.left.count > 0 || !content->graph.is_shown)
-			place_divider(&layout);
+			layout_divider(&layout);
 		layout_table(&layout, &content->table);
 	}
 	layout.y += slack;

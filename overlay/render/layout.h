@@ -25,6 +25,13 @@ static inline struct slot next_line(struct layout *layout, double points, enum f
 	return (struct slot){ layout->left, layout->right, layout->y, face, ANCHOR_LEFT };
 }
 
+void layout_line(const struct layout *layout, struct slot slot, const struct line *line);
+void layout_divider(struct layout *layout);
+
+/* Small text, wrapped, after a `sign` unless that is NULL. */
+void layout_paragraph(struct layout *layout, const char *sign, const char *text, enum ink ink,
+		      int line_limit);
+
 /* Returns the panel's height. `slack` is pixels to leave blank under the table. */
 int layout_panel(struct scene *scene, const struct content *content, int slack);
 

@@ -4,7 +4,7 @@
 
 #include "palette.h"
 
-enum { PHRASE_SPAN_LIMIT = 10, PHRASE_TEXT_SIZE = 384 };
+enum { PHRASE_SPAN_LIMIT = 12, PHRASE_TEXT_SIZE = 384 };
 
 enum span_flag {
 	SPAN_BOLD = 1 << 0,

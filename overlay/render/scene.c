@@ -46,9 +46,12 @@ void scene_add_dashes(struct scene *scene, struct box box, uint32_t colour)
 	add_shape(scene, (struct look){ box, SHAPE_DASHES, colour, .size = scene_pixels(scene, 3) });
 }
 
-void scene_add_triangle(struct scene *scene, struct box box, uint32_t colour)
+void scene_add_stall_mark(struct scene *scene, int x, int top)
 {
-	add_shape(scene, (struct look){ box, SHAPE_TRIANGLE, .colour = colour });
+	int half = scene_pixels(scene, 4);
+	struct box box = { x - half, top, x + half, top + scene_pixels(scene, 6) };
+
+	add_shape(scene, (struct look){ box, SHAPE_TRIANGLE, .colour = ink_pixel(INK_WARNING, 1) });
 }
 
 void scene_add_series(struct scene *scene, struct box box, const struct series *series)

@@ -30,7 +30,7 @@ int scene_pixels(const struct scene *scene, double points);
 
 void scene_add_plate(struct scene *scene, struct box box, int radius, uint32_t colour);
 void scene_add_dashes(struct scene *scene, struct box box, uint32_t colour);
-void scene_add_triangle(struct scene *scene, struct box box, uint32_t colour);
+void scene_add_stall_mark(struct scene *scene, int x, int top);
 void scene_add_series(struct scene *scene, struct box box, const struct series *series);
 
 enum anchor { ANCHOR_LEFT, ANCHOR_MIDDLE, ANCHOR_RIGHT };
