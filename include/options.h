@@ -15,9 +15,19 @@ enum command {
 	COMMAND_EXPORT,
 	COMMAND_CTL,
 	COMMAND_DOCTOR,
+	COMMAND_COUNT,
 };
 
 enum export_format { EXPORT_PERFETTO, EXPORT_SYSPROF };
+
+/* What `ctl` calls each enum action. It ends in NULL. */
+extern const char *const action_words[ACTION_COUNT + 1];
+
+/* Options with their values as they were typed, in the order in which they apply. */
+struct settings {
+	struct setting *items;
+	size_t count, capacity;
+};
 
 /* Texts are NULL where not given. */
 struct options {
@@ -49,6 +59,8 @@ struct options {
 	int64_t flight_ns, flight_bytes;       /* either 0 turns the flight recorder off */
 	int64_t capture_stalls_ns;             /* 0 for never */
 	int64_t capture_gap_ns, capture_limit; /* how often and how many at most */
+
+	struct settings from_flags, from_files; /* these own the texts above */
 };
 
 /*

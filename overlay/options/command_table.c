@@ -1,0 +1,92 @@
+#include "option_table.h"
+
+const char *const action_words[ACTION_COUNT + 1] = {
+	[ACTION_TOGGLE] = "toggle",
+	[ACTION_BREAKDOWN] = "breakdown",
+	[ACTION_SCREENSHOT] = "screenshot",
+	[ACTION_QUIT] = "quit",
+};
+
+/* clang-format off */
+const struct command_spec command_specs[COMMAND_COUNT] = {
+	[COMMAND_LIVE] = {
+		.name = "",
+		.synopsis = "[OPTION...]",
+		.summary = "show which processes wait on the GPU, for how long and behind whom",
+		.description = "Shows a panel above the game: which processes wait on the GPU, for "
+			"how long and behind whom. It reads kernel tracepoints, and injects nothing.",
+		.examples = "sudo gpu-overlay\n"
+			"gpu-overlay --demo\n"
+			"gpu-overlay --display none --json --duration 10",
+	},
+	[COMMAND_RUN] = {
+		.name = "run",
+		.synopsis = "[OPTION...] -- COMMAND [ARGUMENT...]",
+		.summary = "show the overlay for as long as a game runs",
+		.description = "Starts COMMAND and shows the overlay, focused on it and its children, "
+			"until it ends. Then it prints a summary and passes on the exit status. If the "
+			"overlay fails, the game goes on.",
+		.examples = "gpu-overlay run -- vkcube\n"
+			"gpu-overlay run --compact -- %command%",
+		.operand = OPERAND_PROGRAM,
+	},
+	[COMMAND_REPLAY] = {
+		.name = "replay",
+		.synopsis = "[OPTION...] FILE",
+		.summary = "play a recording on the panel",
+		.description = "Plays a recording on the panel. FILE is perf.data, trace.dat or trace "
+			"text, and - is standard input.",
+		.examples = "gpu-overlay replay --speed 0.25 game.perf.data\n"
+			"ssh deck gpu-overlay record -o - | gpu-overlay replay -",
+		.operand = OPERAND_FILE,
+	},
+	[COMMAND_REPORT] = {
+		.name = "report",
+		.synopsis = "[OPTION...] FILE",
+		.summary = "print the totals of a recording",
+		.description = "Prints the totals of a recording: clients, threads, wait lengths, "
+			"stalls, engines and gauges. FILE is perf.data, trace.dat, trace text or an "
+			"i915-perf-recorder file, and - is standard input.",
+		.examples = "gpu-overlay report game.perf.data\n"
+			"gpu-overlay report --by thread --sort max game.perf.data\n"
+			"gpu-overlay report --from 12 --to 12.5 --png stall.png game.perf.data",
+		.operand = OPERAND_FILE,
+	},
+	[COMMAND_RECORD] = {
+		.name = "record",
+		.synopsis = "[OPTION...] -o FILE",
+		.summary = "save GPU events as perf.data",
+		.description = "Saves GPU events, frames and sensor readings as standard perf.data, "
+			"until it is interrupted or --duration has passed.",
+		.examples = "gpu-overlay record --duration 30 -o game.perf.data",
+	},
+	[COMMAND_EXPORT] = {
+		.name = "export",
+		.synopsis = "[OPTION...] --to FORMAT -o FILE RECORDING",
+		.summary = "convert a recording for Perfetto or Sysprof",
+		.description = "Writes the waits, requests and vblanks of a recording as a timeline "
+			"that Perfetto or Sysprof opens.",
+		.examples = "gpu-overlay export --to perfetto -o game.json game.perf.data\n"
+			"gpu-overlay export --to sysprof -o game.syscap game.perf.data",
+		.operand = OPERAND_FILE,
+	},
+	[COMMAND_CTL] = {
+		.name = "ctl",
+		.synopsis = "toggle|breakdown|screenshot|quit",
+		.summary = "control a running overlay",
+		.description = "Tells every overlay of this user to show or hide its panel, to show "
+			"or hide the breakdown, to save a screenshot, or to end. Bind it to keys where "
+			"the overlay cannot read them, as on Wayland.",
+		.examples = "gpu-overlay ctl toggle",
+		.operand = OPERAND_ACTION,
+	},
+	[COMMAND_DOCTOR] = {
+		.name = "doctor",
+		.synopsis = "[OPTION...]",
+		.summary = "say what can be measured here, and how to measure the rest",
+		.description = "Says what this machine can measure, what stands in the way, and the "
+			"command that fixes it. The output is fit to paste into a bug report.",
+		.examples = "gpu-overlay doctor",
+	},
+};
+/* clang-format on */
