@@ -12,7 +12,9 @@ $(SUPPORT_ARCHIVE): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 	@$(AR) qcs $@ $^
 
 $(UNIT_TESTS) $(TEST_TOOLS): %: %.o $(SUPPORT_ARCHIVE) $(ARCHIVE)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries_of,$(TEST_LIBRARIES))
+	$(CC) $(CFLAGS) $(LDFLAGS) $(WRAPS) -o $@ $^ $(call libraries_of,$(TEST_LIBRARIES))
+
+$(BUILD)/tests/unit/account_memory: WRAPS := -Wl,--wrap=allocate,--wrap=reallocate,--wrap=grow_array
 
 .PHONY: test test-programs test-sanitized
 test-programs: $(PROGRAMS) $(UNIT_TESTS) $(TEST_TOOLS)

@@ -38,6 +38,12 @@ struct open_wait {
 	bool is_helper, is_charged, may_miss_return;
 };
 
+struct recent_waits {
+	uint32_t lengths_us[RECENT_WAITS]; /* a ring */
+	size_t count;
+	int64_t peak_since_ns, peak_ns, earlier_peak_ns; /* the longest, in two spans of time */
+};
+
 struct thread {
 	uint64_t id;
 	int32_t tid;
@@ -50,8 +56,7 @@ struct thread {
 	uint32_t name_version; /* of the process, when `client` was chosen */
 	struct thread_row *row;
 	struct open_wait wait;
-	uint32_t recent_wait_us[RECENT_WAITS]; /* a ring */
-	size_t wait_count;
+	struct recent_waits recent;
 };
 
 struct tasks {

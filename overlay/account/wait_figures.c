@@ -3,7 +3,9 @@
 
 #include <stdio.h>
 
-enum { FEWEST_WAITS_TO_JUDGE = 3, HELPER_OUTLIERS = 2 };
+enum { FEWEST_WAITS_TO_JUDGE = 3 };
+
+#define PEAK_SPAN_NS (100 * NS_PER_MS)
 
 const int64_t wait_bucket_limits_ns[WAIT_BUCKET_COUNT] = {
 	100 * NS_PER_US, 1 * NS_PER_MS,  2 * NS_PER_MS,   4 * NS_PER_MS, 8 * NS_PER_MS,
@@ -13,21 +15,36 @@ const int64_t wait_bucket_limits_ns[WAIT_BUCKET_COUNT] = {
 /*
  * "At least twice the median" needs no sorting: count the recent waits above half of this one. A
  * helper waits for each of a frame's submissions, most of them tiny, so its one long wait a frame
- * is normal: it must double all but two of its recent waits.
+ * is normal: it must also double the longest wait of the last few frames.
  */
 static bool is_stall(const struct account *account, const struct thread *thread,
 		     int64_t duration_ns)
 {
-	size_t known = thread->wait_count < RECENT_WAITS ? thread->wait_count : RECENT_WAITS;
+	const struct recent_waits *recent = &thread->recent;
+	size_t known = recent->count < RECENT_WAITS ? recent->count : RECENT_WAITS;
 	size_t comparable = 0;
 
 	if (duration_ns < account->options.stall_ns || known < FEWEST_WAITS_TO_JUDGE)
 		return false;
+	if (thread->is_helper &&
+	    duration_ns / 2 < max_i64(recent->peak_ns, recent->earlier_peak_ns))
+		return false;
 	for (size_t i = 0; i < known; i++)
-		comparable += thread->recent_wait_us[i] * NS_PER_US * 2 > duration_ns;
-	if (thread->is_helper)
-		return known == RECENT_WAITS && comparable <= HELPER_OUTLIERS;
+		comparable += recent->lengths_us[i] * NS_PER_US * 2 > duration_ns;
 	return comparable * 2 < known;
+}
+
+static void remember(struct recent_waits *recent, int64_t now, int64_t duration_ns)
+{
+	if (!recent->count || now - recent->peak_since_ns >= PEAK_SPAN_NS) {
+		/* Until a whole span has been seen, any length may be the normal one. */
+		recent->earlier_peak_ns = recent->count ? recent->peak_ns : INT64_MAX;
+		recent->peak_ns = 0;
+		recent->peak_since_ns = now;
+	}
+	recent->peak_ns = max_i64(recent->peak_ns, duration_ns);
+	recent->lengths_us[recent->count++ % RECENT_WAITS] =
+		(uint32_t)min_i64(duration_ns / NS_PER_US, UINT32_MAX);
 }
 
 static void keep_if_among_longest(struct stalls *stalls, const struct stall *stall)
@@ -104,8 +121,7 @@ void wait_figures_add(struct account *account, struct thread *thread, int64_t du
 	bool is_observed = observer->wait && wait->client->is_shown && !account->is_before_range;
 
 	add_length(&account->clock, wait, duration_ns);
-	thread->recent_wait_us[thread->wait_count++ % RECENT_WAITS] =
-		(uint32_t)min_i64(duration_ns / NS_PER_US, UINT32_MAX);
+	remember(&thread->recent, account->clock.now, duration_ns);
 	for (size_t i = 0; i < behind_count; i++) {
 		for (size_t window = 0; window < account->clock.windows; window++)
 			tally_add_blame(&wait->client->tally[window], &behind[i]);

@@ -96,6 +96,9 @@ run_tests() {
 		number=$((number + 1))
 		WORK=$(mktemp -d)
 		chmod 755 "$WORK"
+		# Otherwise a test's `ctl quit` would reach the developer's own overlay.
+		export XDG_RUNTIME_DIR=$WORK/.run
+		mkdir -m 700 "$XDG_RUNTIME_DIR"
 		(
 			CLEANUPS=()
 			trap run_cleanups EXIT

@@ -1,0 +1,17 @@
+# Each bench/NAME.sh prints its figures beside a peer's, and bench/tools/*.c are their stand-ins.
+#   make bench [BENCHES='NAME...']   all but the soak, which takes 20 minutes
+BENCHES ?= $(filter-out soak,$(basename $(notdir $(wildcard bench/*.sh))))
+BENCH_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/tools/*.c))
+
+$(BENCH_TOOLS): %: %.o $(BUILD)/libsupport.a $(ARCHIVE)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries_of,$(TEST_LIBRARIES))
+
+.PHONY: bench bench-programs
+bench-programs: test-programs $(BENCH_TOOLS)
+
+bench: bench-programs
+	@status=0; for name in $(BENCHES); do \
+		echo "== $$name"; BUILD=$(BUILD) bench/$$name.sh || status=1; \
+	done; exit $$status
+
+-include $(wildcard $(BUILD)/bench/*/*.d)
