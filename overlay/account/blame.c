@@ -20,10 +20,12 @@ enum { SUSPECT_LIMIT = 16, IN_FLIGHT_SCAN_LIMIT = 256 };
 #define WAKE_SLACK_NS (2 * NS_PER_MS)
 /* i915 retires finished requests at least once a second: what is older has lost its finish. */
 #define STALE_FLIGHT_NS (2 * NS_PER_S)
+/* Time slices are far shorter, so a request that is queued for this long has had some. */
+#define TURN_NS (100 * NS_PER_MS)
 
 struct suspect {
 	struct client_ref client;
-	int64_t ns;
+	int64_t ns, latest_start_ns, share;
 	int64_t counted_from_ns; /* spans come latest end first, so this makes the sum a union */
 };
 
@@ -71,12 +73,13 @@ static void weigh(struct inquiry *inquiry, const struct owned_span *span)
 		return;
 	if (i == inquiry->count)
 		inquiry->suspects[inquiry->count++] =
-			(struct suspect){ owner->client, 0, inquiry->to_ns };
+			(struct suspect){ owner->client, .counted_from_ns = inquiry->to_ns };
 
 	struct suspect *suspect = &inquiry->suspects[i];
 
 	suspect->ns += max_i64(min_i64(span->end_ns, suspect->counted_from_ns) - start_ns, 0);
 	suspect->counted_from_ns = min_i64(suspect->counted_from_ns, start_ns);
+	suspect->latest_start_ns = max_i64(suspect->latest_start_ns, span->start_ns);
 }
 
 static void weigh_ring(struct inquiry *inquiry, const struct span_ring *ring)
@@ -108,9 +111,11 @@ static void weigh_flights(struct inquiry *inquiry, const struct engine *engine)
 	for (int i = 0; i < IN_FLIGHT_SCAN_LIMIT && link != &engine->in_flight; i++) {
 		const struct request *request = CONTAINER_OF(link, struct request, flight_link);
 
-		if (request->submit_ns >= inquiry->from_ns - STALE_FLIGHT_NS)
-			weigh(inquiry, &(struct owned_span){ request->submit_ns, inquiry->to_ns,
-							     request->owner });
+		/* One that still waits for a fence, perhaps the very one awaited, is in no way. */
+		if (request->submit_ns >= inquiry->from_ns - STALE_FLIGHT_NS &&
+		    (request->ready_ns != NOT_MEASURED || !engine->has_ready))
+			weigh(inquiry, &(struct owned_span){ request_runnable_ns(request),
+							     inquiry->to_ns, request->owner });
 		link = link->previous;
 	}
 	weigh_ring(inquiry, &engine->flights);
@@ -131,6 +136,62 @@ static void weigh_balanced_siblings(struct inquiry *inquiry, const struct engine
 	}
 }
 
+/* NULL where fdinfo has not told of this client's use of that engine lately. */
+static const struct engine_usage *usage_on(const struct account *account, struct client_ref ref,
+					   const struct engine_identity *engine)
+{
+	const struct client *client = client_behind(&account->clients, ref);
+
+	for (size_t i = 0; i < client->usage_count; i++) {
+		const struct engine_usage *usage = &client->usage[i];
+
+		if (account->clock.now - usage->read_at_ns > STALE_USAGE_NS ||
+		    strcmp(usage->name, engine->family) != 0)
+			continue;
+
+		const char *device = readings_device_name(&account->readings, engine->device);
+
+		if (!device[0] || strcmp(usage->device, device) == 0)
+			return usage;
+	}
+	return NULL;
+}
+
+/*
+ * i915 may tell of a finish a second late. A client that had work in flight, and yet was measured
+ * to use none of the engine, had finished it.
+ */
+static void weigh_usage(struct inquiry *inquiry, const struct account *account,
+			const struct engine *engine)
+{
+	for (size_t i = 0; i < inquiry->count; i++) {
+		struct suspect *suspect = &inquiry->suspects[i];
+		const struct engine_usage *usage =
+			usage_on(account, suspect->client, engine->identity);
+
+		suspect->share = usage ? usage->last_share : 0;
+		if (usage && !usage->last_share &&
+		    usage->read_at_ns - suspect->latest_start_ns > TURN_NS)
+			suspect->ns = 0;
+	}
+}
+
+/* NULL when none is left above `floor_ns`. */
+static struct suspect *worst_suspect(struct inquiry *inquiry, int64_t floor_ns)
+{
+	struct suspect *worst = NULL;
+
+	for (size_t i = 0; i < inquiry->count; i++) {
+		struct suspect *suspect = &inquiry->suspects[i];
+
+		if (suspect->ns > floor_ns &&
+		    (!worst || (suspect->share != worst->share ? suspect->share > worst->share
+							       : suspect->ns > worst->ns)))
+			worst = suspect;
+	}
+	return worst;
+}
+
 size_t blame_find(const struct account *account, const struct thread *thread,
 		  const struct request *awaited, struct blame_tally found[BLAME_LIMIT])
 {
@@ -143,7 +204,7 @@ size_t blame_find(const struct account *account, const struct thread *thread,
 	/* After a loss the record of who held the engine has holes. */
 	if (!engine || wait->seen_at_ns < account->waits.gap_until_ns)
 		return 0;
-	inquiry.from_ns = max_i64(wait->seen_at_ns, max_i64(awaited->submit_ns, awaited->ready_ns));
+	inquiry.from_ns = max_i64(wait->seen_at_ns, request_runnable_ns(awaited));
 	inquiry.to_ns = awaited->finish_ns == NOT_MEASURED ? now : awaited->finish_ns;
 	inquiry.own_client_id = wait->client->label.id;
 	inquiry.own_process_ids[0] = thread->process->id;
@@ -158,15 +219,12 @@ size_t blame_find(const struct account *account, const struct thread *thread,
 		weigh_flights(&inquiry, engine);
 		if (account->engines.has_balanced)
 			weigh_balanced_siblings(&inquiry, &account->engines, engine);
+		weigh_usage(&inquiry, account, engine);
 	}
 	while (count < BLAME_LIMIT) {
-		struct suspect *worst = NULL;
+		struct suspect *worst = worst_suspect(&inquiry, (now - wait->seen_at_ns) / 4);
 
-		for (size_t i = 0; i < inquiry.count; i++) {
-			if (!worst || inquiry.suspects[i].ns > worst->ns)
-				worst = &inquiry.suspects[i];
-		}
-		if (!worst || worst->ns <= (now - wait->seen_at_ns) / 4)
+		if (!worst)
 			break;
 		found[count++] = (struct blame_tally){ worst->client, engine->identity,
 						       shows_holder ? worst->ns : 0,
@@ -174,22 +232,6 @@ size_t blame_find(const struct account *account, const struct thread *thread,
 		worst->ns = 0;
 	}
 	return count;
-}
-
-static int64_t measured_share(const struct account *account, const struct client *client,
-			      const struct engine_identity *engine)
-{
-	const char *device = readings_device_name(&account->readings, engine->device);
-
-	for (size_t i = 0; i < client->usage_count; i++) {
-		const struct engine_usage *usage = &client->usage[i];
-
-		if (account->clock.now - usage->read_at_ns <= STALE_USAGE_NS &&
-		    strcmp(usage->name, engine->family) == 0 &&
-		    (!device[0] || strcmp(usage->device, device) == 0))
-			return usage->last_share;
-	}
-	return NOT_MEASURED;
 }
 
 /* An estimate beats a measured share, which beats time merely in flight. */
@@ -211,9 +253,11 @@ struct blame_list blame_list_of(const struct account *account, const struct blam
 
 	for (size_t i = 0; i < count; i++) {
 		const struct client *other = client_behind(&account->clients, tallies[i].other);
+		const struct engine_usage *usage =
+			usage_on(account, tallies[i].other, tallies[i].engine);
 		struct blame blame = { other->label,
 				       tallies[i].held_ns ? tallies[i].held_ns : NOT_MEASURED,
-				       measured_share(account, other, tallies[i].engine) };
+				       usage ? usage->last_share : NOT_MEASURED };
 		size_t place = i;
 
 		for (; place && outweighs(&blame, tallies[i].queued_ns, &sorted[place - 1],

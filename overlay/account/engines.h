@@ -18,14 +18,23 @@ struct request {
 	struct process *process; /* valid while its id is the owner's */
 	int32_t tid;
 	uint8_t witnesses;
-	bool is_done, has_left, is_observed;
+	uint8_t entries; /* into the engine, that have had no exit yet */
+	bool is_done, has_left, is_observed, is_engine_counted;
 	struct engine *engine;
 	int64_t submit_ns, ready_ns, dispatch_ns, start_ns, signal_ns, finish_ns;
+	int64_t depend_ns;    /* when `dependency` was named */
+	int64_t unblocked_ns; /* when the last dependency that held it back was met */
 	int64_t held_ns;
 	struct list age_link;     /* in the table's `in_flight` or `done` */
 	struct list flight_link;  /* in its engine's `in_flight` */
 	struct list entered_link; /* in its engine's `entered` */
 };
+
+/* From when, as far as the events tell, only the engine held it back. */
+static inline int64_t request_runnable_ns(const struct request *request)
+{
+	return max_i64(request->submit_ns, max_i64(request->ready_ns, request->unblocked_ns));
+}
 
 struct owned_span {
 	int64_t start_ns, end_ns;

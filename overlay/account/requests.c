@@ -11,6 +11,9 @@ enum {
 	DONE_LIMIT = 1024,
 };
 
+/* From naming a dependency that is already met, the scheduler goes straight on to run the job. */
+#define DEPENDENCY_CHECK_NS (200 * NS_PER_US)
+
 void requests_init(struct requests *requests)
 {
 	list_init(&requests->in_flight);
@@ -115,6 +118,7 @@ static struct request *add_request(struct account *account, uint64_t key)
 				     .dependency = REQUEST_KEY_NONE,
 				     .submit_ns = NOT_MEASURED,
 				     .ready_ns = NOT_MEASURED,
+				     .unblocked_ns = NOT_MEASURED,
 				     .dispatch_ns = NOT_MEASURED,
 				     .start_ns = NOT_MEASURED,
 				     .signal_ns = NOT_MEASURED,
@@ -123,6 +127,21 @@ static struct request *add_request(struct account *account, uint64_t key)
 	list_append(&requests->in_flight, &request->age_link);
 	requests->in_flight_count++;
 	return request;
+}
+
+/* On the first engine that any of its events names, which need not be its submission. */
+static void count_on_engine(struct account *account, struct request *request)
+{
+	struct client *client = client_if_kept(request->owner.client);
+
+	if (request->is_engine_counted || !request->engine || !request->owner.client.id)
+		return;
+	request->is_engine_counted = true;
+	for (size_t window = 0; window < account->clock.windows; window++) {
+		request->engine->tally[window].requests++;
+		if (client)
+			client_count_request(client, request->engine->identity, window, 1);
+	}
 }
 
 /* A balanced engine's request moves to a real engine when it starts. */
@@ -134,14 +153,14 @@ static void place(struct account *account, struct request *request,
 		return;
 	request->engine = engines_get(&account->engines, identity);
 	list_move_to_end(&request->engine->in_flight, &request->flight_link);
+	count_on_engine(account, request);
 }
 
 static void count_submission(struct account *account, struct thread *thread,
-			     struct request *request, const struct engine_identity *identity)
+			     struct request *request)
 {
 	struct client *client = thread_client(account, thread);
 	struct thread_row *row = thread_row(thread, client);
-	struct engine *engine = identity ? engines_get(&account->engines, identity) : NULL;
 
 	client_touch(&account->clients, client, false);
 	request->owner = (struct owner){ client_ref_of(client), thread->process->id };
@@ -152,11 +171,8 @@ static void count_submission(struct account *account, struct thread *thread,
 	for (size_t window = 0; window < account->clock.windows; window++) {
 		client->tally[window].requests++;
 		row->tally[window].requests++;
-		if (engine) {
-			engine->tally[window].requests++;
-			client_count_request(client, identity, window, 1);
-		}
 	}
+	count_on_engine(account, request);
 	if (client->history)
 		history_add_request(client->history);
 }
@@ -176,7 +192,7 @@ static void on_submit(struct account *account, struct request *request, const st
 	if (!request)
 		request = add_request(account, event->request.key);
 	if (!request->witnesses)
-		count_submission(account, thread, request, event->request.engine);
+		count_submission(account, thread, request);
 	request->witnesses |= event->request.witness;
 	request->submit_ns = account->clock.now;
 	place(account, request, event->request.engine);
@@ -199,23 +215,42 @@ static void on_ready(struct account *account, struct request *request)
 	add_delay(&account->clock, request->engine, DELAY_SUBMIT, request->submit_ns);
 }
 
+/*
+ * The scheduler also names dependencies that hold nothing back: fences that have signalled, and
+ * the client's own earlier jobs on this engine, which stood behind whatever this one does.
+ */
+static void settle_dependency(struct account *account, struct request *request)
+{
+	if (request->dependency == REQUEST_KEY_NONE)
+		return;
+
+	const struct request *needed = map_get(&account->requests.by_key, request->dependency);
+	int64_t now = account->clock.now;
+
+	request->dependency = REQUEST_KEY_NONE;
+	if (needed && needed->engine == request->engine &&
+	    needed->owner.process_id == request->owner.process_id)
+		return;
+	if (needed && needed->finish_ns != NOT_MEASURED)
+		request->unblocked_ns = max_i64(request->unblocked_ns, needed->finish_ns);
+	else if (now - request->depend_ns > DEPENDENCY_CHECK_NS)
+		request->unblocked_ns = now;
+}
+
+/* Whenever i915 rewrites its ports, a request that stays enters again and only then goes out. */
 static void on_start(struct account *account, struct request *request)
 {
 	const struct clock *clock = &account->clock;
 
-	if (request->is_done || !request->engine || list_is_linked(&request->entered_link))
+	if (request->is_done || !request->engine)
 		return;
 	if (request->dispatch_ns == NOT_MEASURED) {
 		request->dispatch_ns = clock->now;
 		add_delay(clock, request->engine, DELAY_EXECUTE, request->ready_ns);
 	}
-	if (request->dependency != REQUEST_KEY_NONE && request->ready_ns == NOT_MEASURED) {
-		const struct request *needed =
-			map_get(&account->requests.by_key, request->dependency);
-
-		request->ready_ns = needed && needed->finish_ns != NOT_MEASURED ? needed->finish_ns
-										: clock->now;
-	}
+	settle_dependency(account, request);
+	request->entries = list_is_linked(&request->entered_link) ? 2 : 1;
+	engine_leave(clock, request);
 	engine_enter(clock, request);
 }
 
@@ -254,7 +289,7 @@ static void complete_one(struct account *account, struct request *request)
 		add_run(account, request);
 	if (!engine_shows_holder(engine) && request->owner.client.id)
 		span_ring_add(&engine->flights,
-			      (struct owned_span){ request->submit_ns, request->finish_ns,
+			      (struct owned_span){ request_runnable_ns(request), request->finish_ns,
 						   request->owner });
 }
 
@@ -337,6 +372,8 @@ static void on_preempt(struct account *account, struct request *request)
 	if (!list_is_linked(&request->entered_link))
 		return;
 	request->engine->has_leaves = true;
+	if (--request->entries)
+		return;
 	while (engine_holder(request->engine) != request) {
 		struct request *ahead =
 			CONTAINER_OF(request->entered_link.previous, struct request, entered_link);
@@ -366,7 +403,9 @@ void requests_put(struct account *account, const struct event *event)
 
 	switch (event->kind) {
 	case EVENT_DEPEND:
+		settle_dependency(account, request);
 		request->dependency = event->request.dependency;
+		request->depend_ns = account->clock.now;
 		break;
 	case EVENT_READY:
 		place(account, request, event->request.engine);
