@@ -9,9 +9,9 @@
 #include <string.h>
 
 static const struct driver *const drivers[] = {
-	&i915_driver,     &scheduler_driver,    &amdgpu_driver, &xe_driver,
-	&drm_driver,      &dma_fence_driver,    &fence_driver,  &sched_driver,
-	&syscalls_driver, &raw_syscalls_driver, &task_driver,
+	&i915_driver,   &scheduler_driver, &amdgpu_driver,       &xe_driver,
+	&radeon_driver, &drm_driver,       &dma_fence_driver,    &fence_driver,
+	&sched_driver,  &syscalls_driver,  &raw_syscalls_driver, &task_driver,
 };
 
 /* What the decoder knows of one format. */
@@ -83,7 +83,7 @@ void decoder_destroy(struct decoder *decoder)
 	}
 	map_finish(&decoder->bindings);
 	jobs_finish(&decoder->jobs);
-	engines_finish(&decoder->engines);
+	known_engines_finish(&decoder->engines);
 	free(decoder);
 }
 
@@ -185,7 +185,7 @@ static void put_sample(struct decoder *decoder, const struct record *record)
 	tracepoint->decode(decoder, &sample);
 }
 
-/* Our own formats are in every recording's header, used or not, so they prove nothing. */
+/* Our own formats are in every header, used or not: an `enabled` event speaks for them. */
 static void put_enabled(struct decoder *decoder, const struct record *record)
 {
 	struct binding *binding = binding_of(decoder, record->format);

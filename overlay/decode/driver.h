@@ -29,7 +29,7 @@ struct decoder {
 	uint32_t enabled; /* what the sink has been told of them */
 	struct map bindings;
 	struct jobs jobs;
-	struct engines engines;
+	struct known_engines engines;
 };
 
 /* One hit of a tracepoint, with every field present that is not optional. */
@@ -55,8 +55,8 @@ struct driver {
 };
 
 extern const struct driver amdgpu_driver, dma_fence_driver, drm_driver, fence_driver, i915_driver,
-	raw_syscalls_driver, sched_driver, scheduler_driver, syscalls_driver, task_driver,
-	xe_driver;
+	radeon_driver, raw_syscalls_driver, sched_driver, scheduler_driver, syscalls_driver,
+	task_driver, xe_driver;
 
 /* Sets only what every event has, which is much cheaper than zeroing the whole union. */
 static inline void event_init(struct event *event, const struct record *record,
@@ -75,8 +75,8 @@ static inline void emit(const struct decoder *decoder, const struct event *event
 
 /* `engine` may be NULL, and `witness` matters only to a SUBMIT. */
 static inline void emit_request(const struct decoder *decoder, const struct sample *sample,
-				enum event_kind kind, uint64_t key, const struct engine *engine,
-				enum witness witness)
+				enum event_kind kind, uint64_t key,
+				const struct known_engine *engine, enum witness witness)
 {
 	struct event event;
 

@@ -33,12 +33,13 @@ static const struct scheduler_kind {
 	{ "asahi_sched", "asahi", true },
 };
 
-void engines_finish(struct engines *engines)
+void known_engines_finish(struct known_engines *engines)
 {
 	map_finish(&engines->by_spelling);
 }
 
-static struct engine *find_or_append(struct engines *engines, struct engine wanted)
+static struct known_engine *find_or_append(struct known_engines *engines,
+					   struct known_engine wanted)
 {
 	for (uint32_t i = 0; i < engines->count; i++) {
 		const struct engine_identity *known = &engines->items[i].identity;
@@ -50,23 +51,24 @@ static struct engine *find_or_append(struct engines *engines, struct engine want
 	if (engines->count == ENGINE_LIMIT)
 		return &engines->items[ENGINE_LIMIT - 1];
 	if (engines->count == ENGINE_LIMIT - 1)
-		wanted = (struct engine){ .identity = { .name = "other", .family = "other" } };
+		wanted =
+			(struct known_engine){ .identity = { .name = "other", .family = "other" } };
 	wanted.identity.index = engines->count;
 	engines->items[engines->count] = wanted;
 	return &engines->items[engines->count++];
 }
 
-struct engine *engine_add(struct engines *engines, uint64_t spelling,
-			  const struct engine_identity *hostile, bool is_in_order)
+struct known_engine *engine_add(struct known_engines *engines, uint64_t spelling,
+				const struct engine_identity *hostile, bool is_in_order)
 {
-	struct engine wanted = { .identity.is_balanced = hostile->is_balanced,
-				 .is_in_order = is_in_order };
+	struct known_engine wanted = { .identity.is_balanced = hostile->is_balanced,
+				       .is_in_order = is_in_order };
 
 	text_clean(wanted.identity.device, LABEL_SIZE, hostile->device);
 	text_clean(wanted.identity.name, LABEL_SIZE, hostile->name);
 	text_clean(wanted.identity.family, LABEL_SIZE, hostile->family);
 
-	struct engine *engine = find_or_append(engines, wanted);
+	struct known_engine *engine = find_or_append(engines, wanted);
 
 	if (engines->by_spelling.count == SPELLING_LIMIT)
 		map_finish(&engines->by_spelling);
@@ -107,7 +109,8 @@ static const struct scheduler_kind *scheduler_kind_of(const char *name)
 	return NULL;
 }
 
-struct engine *engine_of_scheduler(struct engines *engines, struct span device, struct span name)
+struct known_engine *engine_of_scheduler(struct known_engines *engines, struct span device,
+					 struct span name)
 {
 	size_t class_size = xe_class_size(name);
 
@@ -116,7 +119,7 @@ struct engine *engine_of_scheduler(struct engines *engines, struct span device, 
 
 	uint64_t spelling = map_key_of_bytes(name.start, name.size) * 3 +
 			    map_key_of_bytes(device.start, device.size);
-	struct engine *engine = engine_by_spelling(engines, spelling);
+	struct known_engine *engine = engine_by_spelling(engines, spelling);
 
 	if (engine)
 		return engine;
@@ -136,7 +139,7 @@ struct engine *engine_of_scheduler(struct engines *engines, struct span device, 
 }
 
 /* How far `job_id` is from the ring's latest, or UINT64_MAX if no one ring could have both. */
-static uint64_t job_id_distance(const struct engine *engine, uint64_t job_id, int64_t time_ns)
+static uint64_t job_id_distance(const struct known_engine *engine, uint64_t job_id, int64_t time_ns)
 {
 	enum { REORDERING = 4096, FASTEST_JOB_NS = 20000 };
 	uint64_t elapsed_ns = (uint64_t)max_i64(time_ns - engine->job_time_ns, 0);
@@ -154,16 +157,17 @@ static uint64_t job_id_distance(const struct engine *engine, uint64_t job_id, in
  * one ring, the compositor on one would be blamed for the game's waits on the other. But each ring
  * numbers its own jobs, so ids that are far apart come from different rings.
  */
-struct engine *engine_by_job_id(struct engines *engines, struct engine *engine, uint64_t job_id,
-				int64_t time_ns)
+struct known_engine *engine_by_job_id(struct known_engines *engines, struct known_engine *engine,
+				      uint64_t job_id, int64_t time_ns)
 {
-	struct engine *nearest = NULL, *last = engine;
+	struct known_engine *nearest = NULL, *last = engine;
 	uint64_t least = UINT64_MAX;
 	unsigned count = 0;
 
 	if (!engine->is_in_order)
 		return engine;
-	for (struct engine *twin = engine; twin && count < TWIN_LIMIT; twin = twin->twin, count++) {
+	for (struct known_engine *twin = engine; twin && count < TWIN_LIMIT;
+	     twin = twin->twin, count++) {
 		uint64_t distance = job_id_distance(twin, job_id, time_ns);
 
 		if (distance < least) {
@@ -173,7 +177,7 @@ struct engine *engine_by_job_id(struct engines *engines, struct engine *engine, 
 		last = twin;
 	}
 	if (!nearest && count < TWIN_LIMIT) {
-		struct engine twin = { .identity = engine->identity, .is_in_order = true };
+		struct known_engine twin = { .identity = engine->identity, .is_in_order = true };
 		char *end = twin.identity.name + strnlen(twin.identity.name, LABEL_SIZE);
 
 		if (end + sizeof("#2") <= twin.identity.name + LABEL_SIZE)

@@ -38,7 +38,7 @@ static void name_by_class(struct engine_identity *identity, uint16_t class, uint
 			 instance);
 }
 
-static const struct engine *engine_of(struct decoder *decoder, const struct values *values)
+static const struct known_engine *engine_of(struct decoder *decoder, const struct values *values)
 {
 	bool has_class = values_has(values, CLASS);
 	uint16_t card = (uint16_t)values->numbers[CARD];
@@ -46,7 +46,7 @@ static const struct engine *engine_of(struct decoder *decoder, const struct valu
 	uint16_t instance = (uint16_t)values->numbers[INSTANCE];
 	uint64_t spelling = (uint64_t)has_class << 48 | (uint64_t)card << 32 |
 			    (uint64_t)number << 16 | instance;
-	const struct engine *engine = engine_by_spelling(&decoder->engines, spelling);
+	const struct known_engine *engine = engine_by_spelling(&decoder->engines, spelling);
 
 	if (!has_class && !values_has(values, RING))
 		return NULL;
@@ -116,11 +116,11 @@ static void decode_frequency(struct decoder *decoder, const struct sample *sampl
 }
 
 /* The events lost "gem_" in 4.17. */
+/* clang-format off */
 #define REQUEST_EVENT(stage, decode, variant, roles) \
 	{ "i915_request_" stage, decode, request_fields, variant, roles, NULL }, \
-	{ \
-		"i915_gem_request_" stage, decode, request_fields, variant, roles, NULL \
-	}
+	{ "i915_gem_request_" stage, decode, request_fields, variant, roles, NULL }
+/* clang-format on */
 
 static const struct tracepoint tracepoints[] = {
 	REQUEST_EVENT("queue", decode_submit, WITNESS_DRIVER_QUEUE, ROLE_SUBMIT),

@@ -22,7 +22,7 @@ enum job_handle {
 struct job {
 	struct list link;
 	uint64_t key, id;
-	struct engine *engine; /* NULL where no event has named it */
+	struct known_engine *engine; /* NULL where no event has named it */
 	uint64_t handles[JOB_HANDLE_COUNT];
 	uint8_t handle_bits;
 	bool is_key_told, is_engine_told, has_run;

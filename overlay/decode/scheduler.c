@@ -25,8 +25,7 @@ void job_submitted_by_driver(struct decoder *decoder, const struct sample *sampl
 	job_link(&decoder->jobs, job, JOB_SUBMITTER, (uint32_t)sample->record->tid);
 	if (!is_engine_final && (decoder->roles & ROLE_SCHEDULER_SUBMIT))
 		return;
-	/* Text has no list of its events: only after one job do we know if the scheduler's follow.
-	 */
+	/* Text lists no events: only one job later is it known if the scheduler's follow. */
 	job->is_key_told = true;
 	job->is_engine_told = is_engine_final || !is_first;
 	emit_request(decoder, sample, EVENT_SUBMIT, job->key,
@@ -170,6 +169,9 @@ static void decode_old_run(struct decoder *decoder, const struct sample *sample)
 	if (!job || job->id != id) {
 		job = job_find(&decoder->jobs, JOB_RING_AND_ID,
 			       ring_and_id(values->strings[OLD_RING], id));
+		/* Only its submission names an xe job's device, and it holds no engine. */
+		if (!job && scheduler_is_xe(values->strings[OLD_RING]))
+			return;
 		job = describe_old_job(decoder, sample, job);
 		job->is_key_told = true;
 	}
@@ -205,12 +207,12 @@ static void decode_old_dependency(struct decoder *decoder, const struct sample *
 
 enum { CONTEXT, SEQNO, RING, DEVICE };
 enum { DEPENDENCY_CONTEXT = SEQNO + 1, DEPENDENCY_SEQNO };
-enum { MAY_BE_SIGNALLED, IS_UNSIGNALLED };
 
+/* clang-format off */
 #define FENCE_FIELDS \
-	[CONTEXT] = { .name = "fence_context", .printed = "fence", .is_pair = true }, [SEQNO] = { \
-		.name = "fence_seqno" \
-	}
+	[CONTEXT] = { .name = "fence_context", .printed = "fence", .is_pair = true }, \
+	[SEQNO] = { .name = "fence_seqno" }
+/* clang-format on */
 
 static const struct field_spec job_fields[] = {
 	FENCE_FIELDS,
@@ -281,7 +283,7 @@ static void decode_dependency(struct decoder *decoder, const struct sample *samp
 	const struct job *job = job_find(&decoder->jobs, JOB_FENCE, fence_of(sample));
 	const struct job *other = find_by_either_fence(&decoder->jobs, key);
 
-	if (job && (other || sample->variant == IS_UNSIGNALLED))
+	if (job)
 		emit_dependency(decoder, sample, job, other ? other->key : key);
 }
 
@@ -295,10 +297,7 @@ static const struct tracepoint tracepoints[] = {
 	{ "drm_sched_job_queue", decode_queue, job_fields, 0, QUEUE_ROLES, NULL },
 	{ "drm_sched_job_run", decode_run, job_fields, 0, 0, NULL },
 	{ "drm_sched_job_done", decode_done, done_fields, 0, 0, NULL },
-	{ "drm_sched_job_add_dep", decode_dependency, dependency_fields, MAY_BE_SIGNALLED, 0,
-	  NULL },
-	{ "drm_sched_job_unschedulable", decode_dependency, dependency_fields, IS_UNSIGNALLED, 0,
-	  NULL },
+	{ "drm_sched_job_unschedulable", decode_dependency, dependency_fields, 0, 0, NULL },
 	{ 0 },
 };
 

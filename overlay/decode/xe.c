@@ -21,9 +21,10 @@ static const struct field_spec fence_fields[] = {
 };
 
 /* Stands for the engine when the scheduler's events, which name it, were not recorded. */
-static struct engine *any_engine_of(struct engines *engines, struct span device, uint64_t spelling)
+static struct known_engine *any_engine_of(struct known_engines *engines, struct span device,
+					  uint64_t spelling)
 {
-	struct engine *engine = engine_by_spelling(engines, spelling);
+	struct known_engine *engine = engine_by_spelling(engines, spelling);
 	struct engine_identity identity = { .name = "any", .family = "any" };
 
 	if (engine)
