@@ -1,0 +1,9 @@
+# SYSPROF=0 leaves out `export --to sysprof`, and with it the need for libsysprof-capture.
+SYSPROF ?= 1
+
+ifeq ($(SYSPROF),0)
+SOURCES := $(filter-out overlay/export/sysprof.c,$(SOURCES))
+else
+SOURCES := $(filter-out overlay/export/no_sysprof.c,$(SOURCES))
+LIBRARIES += sysprof-capture-4
+endif
