@@ -6,17 +6,16 @@
 #ifndef SENSOR_GRANTS_H
 #define SENSOR_GRANTS_H
 
-#include "base.h"
+#include "oa.h"
 
 enum { SENSOR_GRANT_LIMIT = 160, SENSOR_GRANT_NAME_SIZE = 40 };
-
-/* The `event` of an OA stream is this, followed by the id of its metric set. */
-#define SENSOR_GRANT_OA_PREFIX "oa-"
 
 struct sensor_grant {
 	char source[SENSOR_GRANT_NAME_SIZE]; /* a PMU, or "cardN" for an OA stream */
 	char event[SENSOR_GRANT_NAME_SIZE];
 	int32_t fd; /* a negative errno where opening failed */
+	enum oa_obstacle oa_obstacle;
+	struct oa_device oa_device;
 };
 
 /* A PMU's events are one group, in this order, and its first open event reads them all. */

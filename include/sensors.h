@@ -9,7 +9,8 @@ struct sensors_options {
 	const char *procfs, *sysfs; /* never NULL */
 	const char *gpu;            /* --gpu, or NULL */
 	bool reads_oa;
-	/* From the capture process, or NULL. sensors_open() takes the descriptors and empties it. */
+	/* From the capture process, or NULL. sensors_open() takes the descriptors and empties it.
+	 */
 	struct sensor_grants *grants;
 };
 

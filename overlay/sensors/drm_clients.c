@@ -13,7 +13,6 @@
 #include "usage.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,7 +33,8 @@ struct handle {
 	int32_t number;
 	struct gpu *gpu;       /* NULL if sysfs does not list it */
 	struct client *client; /* NULL if not known, or if it is none */
-	bool is_checked;       /* `client` has been looked up since the last scan */
+	bool is_unreadable;
+	bool is_checked; /* `client` has been looked up since the last scan */
 };
 
 struct holder {
@@ -53,7 +53,7 @@ struct drm_clients {
 	struct list holders;
 	struct map holders_by_pid, by_key;
 	struct attribute_path failure; /* the first fdinfo that could not be read, and why */
-	bool has_explained;
+	bool has_explained_failure, has_explained_others;
 };
 
 static void assign(struct drm_clients *clients, struct handle *handle, struct client *client)
@@ -132,7 +132,9 @@ static void replace_handles(struct drm_clients *clients, struct holder *holder,
 		const struct handle *old = find_handle(holder, descriptor->number, i);
 		struct gpu *gpu = gpus_find(clients->gpus, descriptor->node);
 
-		handles[i] = (struct handle){ holder, descriptor->number, gpu, NULL, false };
+		handles[i] = (struct handle){ .holder = holder,
+					      .number = descriptor->number,
+					      .gpu = gpu };
 		if (old) {
 			handles[i].gpu = gpu ? gpu : old->gpu;
 			assign(clients, &handles[i], old->client);
@@ -230,15 +232,21 @@ static void read_handle(struct drm_clients *clients, struct handle *handle, int6
 	/* Reading the fdinfo of xe wakes the GPU. */
 	if (handle->gpu && handle->gpu->state != GPU_AWAKE)
 		return;
+	handle->is_unreadable = false;
 	if (!attribute_text(clients->procfs, path.text, text, sizeof(text))) {
-		if (errno != ENOENT && errno != ESRCH && !clients->failure.text[0])
+		handle->is_unreadable = errno != ENOENT && errno != ESRCH;
+		if (handle->is_unreadable && !clients->failure.text[0])
 			clients->failure = path_of("%s: %s", path.text, strerror(errno));
 	} else if (!text[0]) {
 		return;
-	} else if (fdinfo_parse(text, &info)) {
-		client = client_for(clients, handle, &info);
-		client_usage_advance(&client->usage, &info, time_ns);
-		client->is_fresh = true;
+	} else {
+		if (fdinfo_parse(text, &info)) {
+			client = client_for(clients, handle, &info);
+			client_usage_advance(&client->usage, &info, time_ns);
+			client->is_fresh = true;
+		}
+		if (handle->gpu)
+			gpu_saw_fdinfo(handle->gpu, info.engine_count > 0);
 	}
 	if (handle->client && handle->client != client)
 		scanner_look_again(clients->scanner, handle->holder->pid);
@@ -312,6 +320,7 @@ static void put_holder(const struct holder *holder, int64_t time_ns, const struc
 		const struct handle *handle = &holder->handles[i];
 		struct client *client = handle->client;
 
+		process.is_unreadable |= handle->is_unreadable;
 		if (!client || client->owner != handle)
 			continue;
 		process_usage_add(&process, &client->usage, client->device, client->is_fresh);
@@ -323,21 +332,24 @@ static void put_holder(const struct holder *holder, int64_t time_ns, const struc
 	process_usage_put(&process, holder->pid, time_ns, sink);
 }
 
-static void explain_denial(struct drm_clients *clients, int64_t time_ns,
-			   const struct record_sink *sink)
+static void explain_denials(struct drm_clients *clients, int64_t time_ns,
+			    const struct record_sink *sink)
 {
-	char text[OWN_STRING_LIMIT] = "busy time and memory are n/a for other users' processes, "
-				      "whose fdinfo cannot be read";
-
-	if (clients->failure.text[0])
-		snprintf(text, sizeof(text),
-			 "busy time and memory are n/a where fdinfo cannot be "
-			 "read, as with %s",
-			 clients->failure.text);
-	else if (!clients->gpus->count || !scanner_was_denied(clients->scanner))
-		return;
-	own_note_put(sink, time_ns, "fdinfo", NULL, text);
-	clients->has_explained = true;
+	if (clients->failure.text[0] && !clients->has_explained_failure) {
+		own_note_put(sink, time_ns, "fdinfo", NULL,
+			     path_of("busy time and memory are n/a where fdinfo cannot be read, as "
+				     "with %s",
+				     clients->failure.text)
+				     .text);
+		clients->has_explained_failure = true;
+	}
+	if (clients->gpus->count && scanner_was_denied(clients->scanner) &&
+	    !clients->has_explained_others) {
+		own_note_put(sink, time_ns, "fdinfo-others", NULL,
+			     "busy time and memory are n/a for other users' processes, whose "
+			     "fdinfo cannot be read");
+		clients->has_explained_others = true;
+	}
 }
 
 void drm_clients_collect(struct drm_clients *clients, int64_t time_ns,
@@ -354,6 +366,5 @@ void drm_clients_collect(struct drm_clients *clients, int64_t time_ns,
 	for (struct list *link = clients->holders.next; link != &clients->holders;
 	     link = link->next)
 		put_holder(CONTAINER_OF(link, struct holder, link), time_ns, sink);
-	if (!clients->has_explained)
-		explain_denial(clients, time_ns, sink);
+	explain_denials(clients, time_ns, sink);
 }

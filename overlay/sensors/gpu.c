@@ -1,6 +1,7 @@
 #include "gpu.h"
 
 #include "attribute.h"
+#include "grant_list.h"
 #include "own_events.h"
 #include "pmu_open.h"
 
@@ -22,14 +23,11 @@ void gpu_init(struct gpu *gpu, const struct card *card, int sysfs, struct sensor
 
 	*gpu = (struct gpu){ .card = card, .name = gpu_name_of(card) };
 	if (pmu_of_card(sysfs, card, pmu)) {
-		struct sensor_grants own = { 0 };
 		int cause;
 
+		if (!grants_find(grants, pmu))
+			pmu_open_card(sysfs, card, grants);
 		gpu->pmu = pmu_gauges_take(sysfs, pmu, grants, &cause);
-		if (!gpu->pmu) {
-			pmu_open_card(sysfs, card, &own);
-			gpu->pmu = pmu_gauges_take(sysfs, pmu, &own, &cause);
-		}
 		gpu->pmu_failure = gpu->pmu ? 0 : cause;
 	}
 	file_gauges_of_card(&gpu->files, card);
@@ -44,9 +42,11 @@ void gpu_finish(struct gpu *gpu)
 static void put_note(const struct gpu *gpu, const char *subject, const char *text, int64_t time_ns,
 		     const struct record_sink *sink)
 {
-	char note[OWN_STRING_LIMIT];
+	char note[OWN_STRING_LIMIT] = "";
 
-	snprintf(note, sizeof(note), "%s (%s): %s", gpu->card->node, gpu->name.driver, text);
+	if (text[0])
+		snprintf(note, sizeof(note), "%s (%s): %s", gpu->card->node, gpu->name.driver,
+			 text);
 	own_note_put(sink, time_ns, path_of("%s-%s", gpu->card->node, subject).text, NULL, note);
 }
 
@@ -157,6 +157,25 @@ void gpu_add_client_part(struct gpu *gpu, enum gauge_kind kind, const char *engi
 		gauge_set_add(&gpu->client_sums, kind, engine, part);
 }
 
+void gpu_saw_fdinfo(struct gpu *gpu, bool has_engine_times)
+{
+	gpu->has_seen_fdinfo = true;
+	gpu->has_seen_engine_times |= has_engine_times;
+}
+
+/* The note goes again if they turn up, as amdgpu's do with a client's first job. */
+static void explain_no_times(struct gpu *gpu, int64_t time_ns, const struct record_sink *sink)
+{
+	bool lacks_times = gpu->has_seen_fdinfo && !gpu->has_seen_engine_times;
+
+	if (lacks_times != gpu->has_explained_no_times)
+		put_note(gpu, "times",
+			 lacks_times ? "its clients' busy time is n/a: their fdinfo gives none"
+				     : "",
+			 time_ns, sink);
+	gpu->has_explained_no_times = lacks_times;
+}
+
 /* Returns whether any was needed. */
 static bool fill_in_from_clients(struct gpu *gpu)
 {
@@ -186,6 +205,7 @@ static int64_t highest_busy_share(const struct gauge_set *readings)
 
 void gpu_put(struct gpu *gpu, int64_t time_ns, const struct record_sink *sink)
 {
+	explain_no_times(gpu, time_ns, sink);
 	if (fill_in_from_clients(gpu) && !gpu->has_explained_sums) {
 		put_note(gpu, "sums",
 			 gpu->kinds & 1U << GAUGE_VRAM_USED

@@ -28,6 +28,7 @@ struct gpu {
 	struct gauge_set readings;
 	struct gauge_set client_sums; /* what its clients' fdinfo adds up to */
 	bool has_explained_sums;
+	bool has_seen_fdinfo, has_seen_engine_times, has_explained_no_times;
 };
 
 struct gpus {
@@ -48,6 +49,9 @@ void gpu_put(struct gpu *gpu, int64_t time_ns, const struct record_sink *sink);
 
 /* Adds one client's part of a gauge, for use where the GPU itself does not give it. */
 void gpu_add_client_part(struct gpu *gpu, enum gauge_kind kind, const char *engine, double part);
+
+/* Some drivers give no busy times, and their clients' n/a needs a reason. */
+void gpu_saw_fdinfo(struct gpu *gpu, bool has_engine_times);
 
 /* A process has just opened it, so it will not be idle for long. */
 void gpu_end_rest(struct gpu *gpu);

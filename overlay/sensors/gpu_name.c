@@ -3,8 +3,11 @@
 #include "attribute.h"
 
 #include <amdgpu.h>
+#include <err.h>
 #include <pci/pci.h>
+#include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <xf86drm.h>
@@ -43,6 +46,20 @@ static void ask_driver(const struct card *card, struct gpu_name *name)
 	close(node);
 }
 
+static void ignore_message(char *format, ...)
+{
+	(void)format;
+}
+
+/* libpci cannot go on after an error, which is a damaged pci.ids or a lack of memory. */
+__attribute__((noreturn)) PRINTF_LIKE(1) static void give_up(char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	verrx(EXIT_FAILURE, format, arguments);
+}
+
 static const char *brand_of(uint16_t vendor_id)
 {
 	switch (vendor_id) {
@@ -59,9 +76,13 @@ static const char *brand_of(uint16_t vendor_id)
 
 static void ask_pci_ids(const struct card *card, struct gpu_name *name)
 {
-	/* There is no pci_init(), which would look for a way to reach the bus. */
 	struct pci_access *pci = pci_alloc();
 	char buffer[256];
+
+	/* In place of pci_init(), which would also look for a way to reach the bus. */
+	pci->error = give_up;
+	pci->warning = pci->debug = ignore_message;
+
 	const char *model = pci_lookup_name(pci, buffer, sizeof(buffer),
 					    PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_NUMBERS,
 					    card->vendor_id, card->product_id);

@@ -1,6 +1,8 @@
 #include "sensor_grants.h"
 
 #include "attribute.h"
+#include "grant_list.h"
+#include "oa_open.h"
 #include "pmu_open.h"
 
 #include <errno.h>
@@ -15,22 +17,16 @@ union descriptor_space {
 	char bytes[CMSG_SPACE(SENSOR_GRANT_LIMIT * sizeof(int))];
 };
 
-void sensor_grants_close(struct sensor_grants *grants)
-{
-	for (uint32_t i = 0; i < grants->count; i++) {
-		if (grants->items[i].fd >= 0)
-			close(grants->items[i].fd);
-	}
-	grants->count = 0;
-}
-
 static void open_all(struct sensor_grants *grants, bool wants_oa)
 {
 	int sysfs = folder_open(AT_FDCWD, "/sys");
 	struct cards cards;
 
-	(void)wants_oa;
 	cards_find(&cards, sysfs);
+	for (size_t i = 0; wants_oa && i < cards.count; i++) {
+		if (card_has_oa(&cards.items[i]))
+			grants_add(grants, oa_open_card(&cards.items[i]));
+	}
 	if (cards.count)
 		pmu_open_rapl(sysfs, grants);
 	for (size_t i = 0; i < cards.count; i++)
@@ -93,6 +89,7 @@ bool sensor_grants_receive(int socket, struct sensor_grants *grants)
 
 		grant->source[sizeof(grant->source) - 1] = '\0';
 		grant->event[sizeof(grant->event) - 1] = '\0';
+		grant->oa_device.set_name[sizeof(grant->oa_device.set_name) - 1] = '\0';
 		if (grant->fd >= 0)
 			grant->fd = used < fd_count ? fds[used++] : -EBADF;
 	}

@@ -1,6 +1,7 @@
 #include "pmu_open.h"
 
 #include "attribute.h"
+#include "grant_list.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -21,20 +22,13 @@ struct group {
 	struct sensor_grants *grants;
 };
 
-bool grants_add(struct sensor_grants *grants, const char *source, const char *event, int fd)
+static bool grant_event(struct sensor_grants *grants, const char *pmu, const char *event, int fd)
 {
-	if (grants->count == SENSOR_GRANT_LIMIT) {
-		if (fd >= 0)
-			close(fd);
-		return false;
-	}
+	struct sensor_grant grant = { .fd = fd };
 
-	struct sensor_grant *grant = &grants->items[grants->count++];
-
-	*grant = (struct sensor_grant){ .fd = fd };
-	copy_text(grant->source, sizeof(grant->source), source);
-	copy_text(grant->event, sizeof(grant->event), event);
-	return true;
+	copy_text(grant.source, sizeof(grant.source), pmu);
+	copy_text(grant.event, sizeof(grant.event), event);
+	return grants_add(grants, grant);
 }
 
 /* Puts one term where format/NAME says, as in "config:12-19". These PMUs use no other word. */
@@ -93,7 +87,7 @@ static bool add_counter(struct group *group, const char *name, uint64_t config)
 			group->failure = errno;
 		return false;
 	}
-	if (!grants_add(group->grants, group->pmu, name, fd))
+	if (!grant_event(group->grants, group->pmu, name, fd))
 		return false;
 	if (group->leader < 0)
 		group->leader = fd;
@@ -186,7 +180,7 @@ static void open_group(int sysfs, const char *pmu, void (*add_events)(struct gro
 		group.cpu = (int)strtol(cpus, NULL, 10);
 		add_events(&group);
 		if (group.leader < 0)
-			grants_add(grants, pmu, "", -group.failure);
+			grant_event(grants, pmu, "", -group.failure);
 	}
 	folder_close(group.folder);
 }
@@ -215,7 +209,7 @@ void pmu_open_card(int sysfs, const struct card *card, struct sensor_grants *gra
 	if (strcmp(card->driver, "i915") == 0)
 		open_group(sysfs, pmu, add_i915_events, grants);
 	else if (card_is_asleep(card) || card_may_sleep(card))
-		grants_add(grants, pmu, "", -EAGAIN);
+		grant_event(grants, pmu, "", -EAGAIN);
 	else
 		open_group(sysfs, pmu, add_xe_events, grants);
 }

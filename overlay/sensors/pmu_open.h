@@ -18,7 +18,4 @@ bool pmu_of_card(int sysfs, const struct card *card, char name[SENSOR_GRANT_NAME
 void pmu_open_card(int sysfs, const struct card *card, struct sensor_grants *grants);
 void pmu_open_rapl(int sysfs, struct sensor_grants *grants);
 
-/* Closes `fd` and returns false if there is no room. */
-bool grants_add(struct sensor_grants *grants, const char *source, const char *event, int fd);
-
 #endif

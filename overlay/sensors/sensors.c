@@ -3,6 +3,8 @@
 #include "attribute.h"
 #include "cpu_load.h"
 #include "drm_clients.h"
+#include "grant_list.h"
+#include "live_oa.h"
 #include "own_events.h"
 #include "pmu_open.h"
 
@@ -18,6 +20,7 @@ struct sensors {
 	struct cards cards;
 	struct gpus gpus;
 	struct drm_clients *clients;
+	struct live_oa *oa; /* NULL without --oa */
 
 	struct cpu_load cpu_load;
 	struct pmu_gauges *rapl;
@@ -28,14 +31,9 @@ struct sensors {
 
 static void open_rapl(struct sensors *sensors, struct sensor_grants *grants)
 {
-	struct sensor_grants own = { 0 };
-
+	if (!grants_find(grants, RAPL_PMU))
+		pmu_open_rapl(sensors->sysfs, grants);
 	sensors->rapl = pmu_gauges_take(sensors->sysfs, RAPL_PMU, grants, &sensors->rapl_failure);
-	if (!sensors->rapl) {
-		pmu_open_rapl(sensors->sysfs, &own);
-		sensors->rapl =
-			pmu_gauges_take(sensors->sysfs, RAPL_PMU, &own, &sensors->rapl_failure);
-	}
 	file_gauges_of_machine(&sensors->rapl_files, sensors->sysfs);
 
 	uint32_t kinds = pmu_gauges_kinds(sensors->rapl) | file_gauges_kinds(&sensors->rapl_files);
@@ -77,6 +75,8 @@ struct sensors *sensors_open(const struct sensors_options *options, struct error
 	if (options->gpu && !gpus_choose(&sensors->gpus, options->gpu, error)) {
 		sensors_close(sensors);
 		sensors = NULL;
+	} else if (options->reads_oa) {
+		sensors->oa = live_oa_open(&sensors->gpus, grants);
 	}
 	sensor_grants_close(grants);
 	return sensors;
@@ -86,6 +86,7 @@ void sensors_close(struct sensors *sensors)
 {
 	if (!sensors)
 		return;
+	live_oa_close(sensors->oa);
 	drm_clients_destroy(sensors->clients);
 	pmu_gauges_destroy(sensors->rapl);
 	for (size_t i = 0; i < sensors->gpus.count; i++)
@@ -153,4 +154,6 @@ void sensors_collect(struct sensors *sensors, int64_t time_ns, const struct reco
 	drm_clients_collect(sensors->clients, time_ns, sink);
 	for (size_t i = 0; i < sensors->gpus.count; i++)
 		gpu_put(&sensors->gpus.items[i], time_ns, sink);
+	if (sensors->oa)
+		live_oa_collect(sensors->oa, time_ns, sink);
 }

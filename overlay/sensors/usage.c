@@ -72,6 +72,7 @@ void process_usage_clear(struct process_usage *process)
 {
 	process->engine_count = 0;
 	process->memory_bytes = -1;
+	process->is_unreadable = false;
 }
 
 static void add_engine(struct process_usage *process, const char *device,
@@ -114,7 +115,7 @@ void process_usage_put(struct process_usage *process, int32_t pid, int64_t time_
 		process->engines[i].pid = pid;
 		own_event_put(sink, &process->engines[i]);
 	}
-	if (process->memory_bytes >= 0)
+	if (process->memory_bytes >= 0 || process->is_unreadable)
 		own_event_put(sink, &(struct event){ .kind = EVENT_MEMORY,
 						     .time_ns = time_ns,
 						     .pid = pid,

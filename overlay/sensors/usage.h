@@ -24,6 +24,7 @@ struct process_usage {
 	struct event engines[2 * FDINFO_ENGINE_LIMIT];
 	size_t engine_count;
 	int64_t memory_bytes; /* -1 if unknown */
+	bool is_unreadable;   /* it has a GPU open, so it gets a row even without figures */
 };
 
 void process_usage_clear(struct process_usage *process);

@@ -67,6 +67,8 @@ static const char *choose_reader(const struct buffer *head, struct reader *reade
 				       : (struct reader){ perf_source_open_file_form, true };
 	} else if (starts_with(head, SIGNATURE(TRACING_DATA_MAGIC))) {
 		*reader = (struct reader){ trace_dat_source_open, true };
+	} else if (starts_with(head, SIGNATURE(OA_RECORDING_MAGIC))) {
+		*reader = (struct reader){ oa_source_open, false };
 	} else if (memchr(buffer_data(head), '\0',
 			  (size_t)min_i64((int64_t)buffer_size(head), HEAD_SIZE))) {
 		return "it is not perf.data, trace.dat, trace text in UTF-8 or an OA recording";
