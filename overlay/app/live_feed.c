@@ -296,6 +296,7 @@ static bool start_tracing(struct live_feed *live, struct error *error)
 	struct capture_obstacle obstacle;
 
 	options.tick_ns = live->interval_ns;
+	options.reads_oa = live->options->reads_oa;
 
 	bool is_tracing = capture_start(live->capture, &options, &obstacle);
 
@@ -315,12 +316,13 @@ static bool start_tracing(struct live_feed *live, struct error *error)
 static bool open_sensors(struct live_feed *live, struct error *error)
 {
 	const struct options *options = live->options;
+	const struct sensors_options wanted = { .procfs = options->procfs,
+						.sysfs = options->sysfs,
+						.gpu = options->gpu,
+						.reads_oa = options->reads_oa,
+						.grants = capture_grants(live->capture) };
 
-	live->sensors = sensors_open(&(struct sensors_options){ .procfs = options->procfs,
-								.sysfs = options->sysfs,
-								.gpu = options->gpu,
-								.reads_oa = options->reads_oa },
-				     error);
+	live->sensors = sensors_open(&wanted, error);
 	if (live->sensors && options->pid)
 		sensors_notice_client(live->sensors, options->pid);
 	return live->sensors != NULL;
