@@ -124,7 +124,8 @@ void headline_fill(struct headline *headline, const struct snapshot *snapshot)
 	headline->is_demo = snapshot->is_demo;
 	headline->fps = format_count(NOT_MEASURED);
 	if (snapshot->gpu_count > 0)
-		describe_gpu(&headline->title.right, &snapshot->gpus[0], snapshot->rate_duration_ns);
+		describe_gpu(&headline->title.right, &snapshot->gpus[0],
+			     snapshot->rate_duration_ns);
 	if (!client) {
 		phrase_add_styled(&headline->title.left, INK_TEXT, SPAN_BOLD, "gpu-overlay");
 		set_no_figure(headline, snapshot->waits_measured);

@@ -127,7 +127,8 @@ static void add_client(struct table *table, const struct snapshot *snapshot,
 static void add_thread(struct table *table, const struct snapshot *snapshot,
 		       const struct thread_figures *thread)
 {
-	struct row *row = add_row(table, ROW_THREAD, ink_of_colour(snapshot->headline->label.colour));
+	struct row *row =
+		add_row(table, ROW_THREAD, ink_of_colour(snapshot->headline->label.colour));
 	struct figures figures = { {
 		[COLUMN_REQUESTS] = thread->requests,
 		[COLUMN_WAITS] = thread->waits,

@@ -174,7 +174,8 @@ static const struct fcft_glyph *find_glyph(struct typeface *face, uint32_t code)
 static void find_glyphs(struct glyphs *glyphs, struct typeface *face, const char *text)
 {
 	struct characters characters;
-	const struct fcft_text_run *run = decode(&characters, text) ? shape(face, &characters) : NULL;
+	const struct fcft_text_run *run =
+		decode(&characters, text) ? shape(face, &characters) : NULL;
 
 	glyphs->items = run ? run->glyphs : glyphs->storage;
 	glyphs->count = run ? run->count : 0;
@@ -210,8 +211,9 @@ static void paint_glyph(const struct canvas *canvas, const struct fcft_glyph *gl
 	int x = part.left - left, y = part.top - top;
 
 	pixman_image_composite32(PIXMAN_OP_OVER, is_coloured ? glyph->pix : paint,
-				 is_coloured ? NULL : glyph->pix, canvas->image, x, y, x, y, part.left,
-				 part.top, part.right - part.left, part.bottom - part.top);
+				 is_coloured ? NULL : glyph->pix, canvas->image, x, y, x, y,
+				 part.left, part.top, part.right - part.left,
+				 part.bottom - part.top);
 }
 
 void fonts_paint(struct fonts *fonts, const struct canvas *canvas, enum face face, const char *text,

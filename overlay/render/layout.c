@@ -21,7 +21,8 @@ void layout_line(const struct layout *layout, struct slot slot, const struct lin
 
 	right.anchor = ANCHOR_RIGHT;
 	if (line->right.count > 0)
-		slot.right -= scene_add_phrase(layout->scene, right, &line->right) + px(layout, GAP);
+		slot.right -=
+			scene_add_phrase(layout->scene, right, &line->right) + px(layout, GAP);
 	scene_add_phrase(layout->scene, slot, &line->left);
 }
 
@@ -172,16 +173,16 @@ static void place_tiles(struct layout *layout, const struct tile *tiles, size_t 
 
 		scene_add_plate(layout->scene, box, px(layout, 3), plate_colour());
 		layout_line(layout,
-			   (struct slot){ box.left + inset, box.right - inset,
-					  box.top + px(layout, 13), FACE_SMALL, ANCHOR_LEFT },
-			   &tiles[i].line);
+			    (struct slot){ box.left + inset, box.right - inset,
+					   box.top + px(layout, 13), FACE_SMALL, ANCHOR_LEFT },
+			    &tiles[i].line);
 		box.top += px(layout, 17);
 		place_chart(layout, box, &tiles[i].chart);
 	}
 }
 
 void layout_paragraph(struct layout *layout, const char *sign, const char *text, enum ink ink,
-			    int line_limit)
+		      int line_limit)
 {
 	struct face_ruler ruler = scene_ruler(layout->scene, FACE_SMALL);
 
@@ -228,7 +229,8 @@ static void place_foot(struct layout *layout, const struct content *content)
 		scene_add_phrase(layout->scene, next_line(layout, SMALL_LINE, FACE_SMALL),
 				 &content->facts[i]);
 	for (size_t i = 0; i < content->warning_count; i++)
-		layout_paragraph(layout, "⚠", content->warnings[i], INK_WARNING, WARNING_LINE_LIMIT);
+		layout_paragraph(layout, "⚠", content->warnings[i], INK_WARNING,
+				 WARNING_LINE_LIMIT);
 	place_footer(layout, &content->footer);
 	layout_paragraph(layout, NULL, content->message, content->message_ink, MESSAGE_LINE_LIMIT);
 }
@@ -236,7 +238,8 @@ static void place_foot(struct layout *layout, const struct content *content)
 int layout_panel(struct scene *scene, const struct content *content, int slack)
 {
 	struct layout layout = { scene, scene_pixels(scene, MARGIN),
-				 scene_pixels(scene, PANEL_WIDTH) - scene_pixels(scene, MARGIN), 0 };
+				 scene_pixels(scene, PANEL_WIDTH) - scene_pixels(scene, MARGIN),
+				 0 };
 
 	scene_clear(scene);
 	place_title(&layout, &content->headline);

@@ -1,4 +1,5 @@
-/* Places the panel's content in a scene, top to bottom. Lengths are points, of one pixel at 96 dpi. */
+/* Places the panel's content in a scene, top to bottom. Lengths are points, of one pixel at 96 dpi.
+ */
 #ifndef RENDER_LAYOUT_H
 #define RENDER_LAYOUT_H
 

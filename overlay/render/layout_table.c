@@ -95,18 +95,19 @@ static void place_row(struct layout *layout, const struct grid *grid, const stru
 
 	for (size_t column = 0; column < COLUMN_COUNT; column++)
 		texts[column] = row->cells[column].text;
-	slot.right =
-		place_cells(layout, grid, slot, row->kind == ROW_CLIENT ? INK_TEXT : INK_DIM, texts);
+	slot.right = place_cells(layout, grid, slot, row->kind == ROW_CLIENT ? INK_TEXT : INK_DIM,
+				 texts);
 	slot.left += px(layout, INDENT);
 	scene_add_phrase(layout->scene, slot, &row->name);
 	if (row->kind == ROW_CLIENT)
 		place_details(layout, grid, row);
 
 	/* A thread's bar is a faint continuation of its client's. */
-	struct box bar = { layout->left, slot.baseline - px(layout, 10), layout->left + px(layout, 4),
-			   layout->y + px(layout, 1) };
+	struct box bar = { layout->left, slot.baseline - px(layout, 10),
+			   layout->left + px(layout, 4), layout->y + px(layout, 1) };
 
-	scene_add_plate(layout->scene, bar, px(layout, 2), ink_pixel(row->ink, is_thread ? 0.4 : 1));
+	scene_add_plate(layout->scene, bar, px(layout, 2),
+			ink_pixel(row->ink, is_thread ? 0.4 : 1));
 }
 
 void layout_table(struct layout *layout, const struct table *table)

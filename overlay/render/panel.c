@@ -144,12 +144,13 @@ struct panel_image panel_draw(struct panel *panel, const struct snapshot *snapsh
 		.radius = scene_pixels(scene, PANEL_RADIUS),
 		.colour = ink_pixel(INK_BACKGROUND, style->opacity),
 	};
-	bool is_resized = ground.width != panel->ground.width || ground.height != panel->ground.height;
+	bool is_resized =
+		ground.width != panel->ground.width || ground.height != panel->ground.height;
 
 	if (is_resized) {
 		cairo_surface_destroy(panel->surface);
-		panel->surface =
-			cairo_image_surface_create(CAIRO_FORMAT_ARGB32, ground.width, ground.height);
+		panel->surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, ground.width,
+							    ground.height);
 	}
 	if (is_rescaled || is_resized || ground.colour != panel->ground.colour)
 		before = NULL;

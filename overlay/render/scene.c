@@ -43,7 +43,8 @@ void scene_add_plate(struct scene *scene, struct box box, int radius, uint32_t c
 
 void scene_add_dashes(struct scene *scene, struct box box, uint32_t colour)
 {
-	add_shape(scene, (struct look){ box, SHAPE_DASHES, colour, .size = scene_pixels(scene, 3) });
+	add_shape(scene,
+		  (struct look){ box, SHAPE_DASHES, colour, .size = scene_pixels(scene, 3) });
 }
 
 void scene_add_stall_mark(struct scene *scene, int x, int top)

@@ -144,7 +144,8 @@ static void put_series(struct screen *screen, const struct series *series, int w
 		     i < end_point(series->count, cell, width); i++)
 			highest = max_i64(highest, series->points[i]);
 		phrase_add_styled(&phrase, series->ink, 0,
-				  highest == SERIES_GAP ? " " : blocks[highest * 8 / (SERIES_TOP + 1)]);
+				  highest == SERIES_GAP ? " "
+							: blocks[highest * 8 / (SERIES_TOP + 1)]);
 	}
 	put(screen, &phrase, screen->columns);
 }
@@ -217,7 +218,8 @@ static struct grid plan_grid(const struct table *table, int columns)
 	for (size_t i = 0; i < COLUMN_COUNT; i++) {
 		enum column column = columns_by_worth[i];
 
-		grid.has_column[column] = table->has_column[column] && column_cells[column] <= spare;
+		grid.has_column[column] =
+			table->has_column[column] && column_cells[column] <= spare;
 		spare -= grid.has_column[column] ? column_cells[column] : 0;
 	}
 	grid.has_sparks = table->spark_title && GAP + SPARK_CELLS <= spare;

@@ -6,7 +6,12 @@
 #include "render.h"
 #include "tracks.h"
 
-enum { ENGINE_LANE_LIMIT = 16, THREAD_LANE_LIMIT = 16, FRAME_LANE_LIMIT = 3, VBLANK_LANE_LIMIT = 6 };
+enum {
+	ENGINE_LANE_LIMIT = 16,
+	THREAD_LANE_LIMIT = 16,
+	FRAME_LANE_LIMIT = 3,
+	VBLANK_LANE_LIMIT = 6
+};
 
 struct engine_name {
 	char device[LABEL_SIZE], name[LABEL_SIZE];

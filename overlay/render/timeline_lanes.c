@@ -18,9 +18,8 @@ static const struct lane_sort {
 };
 
 static const enum lane_kind lane_kinds[] = {
-	[TRACK_RUNNING] = LANE_ENGINE, [TRACK_PENDING] = LANE_ENGINE,
-	[TRACK_WAITS] = LANE_THREAD,   [TRACK_FRAMES] = LANE_FRAMES,
-	[TRACK_VBLANKS] = LANE_VBLANKS, [TRACK_LOSSES] = LANE_LOSSES,
+	[TRACK_RUNNING] = LANE_ENGINE, [TRACK_PENDING] = LANE_ENGINE,  [TRACK_WAITS] = LANE_THREAD,
+	[TRACK_FRAMES] = LANE_FRAMES,  [TRACK_VBLANKS] = LANE_VBLANKS, [TRACK_LOSSES] = LANE_LOSSES,
 };
 
 /* A track with what decides its place. Those of one lane are equal in all of it. */

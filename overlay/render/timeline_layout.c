@@ -186,9 +186,10 @@ static void place_stalls(struct layout *layout, const struct plot *plot,
 		for (size_t k = 0; k < stall.behind.count; k++)
 			match_legend(&stall.behind.items[k].client, plot->lanes);
 		phrase_add_styled(&line, INK_WARNING, SPAN_BOLD, number.text);
-		phrase_add(&line, INK_DIM, "  at %s  ",
-			   format_seconds(max_i64(stall.start_ns - total->run_start_ns, 0), NS_PER_MS)
-				   .text);
+		phrase_add(
+			&line, INK_DIM, "  at %s  ",
+			format_seconds(max_i64(stall.start_ns - total->run_start_ns, 0), NS_PER_MS)
+				.text);
 		phrase_add_client(&line, &stall.client, 0);
 		phrase_add(&line, INK_TEXT, ": ");
 		describe_stall(&line, &stall);
@@ -228,10 +229,10 @@ static void shade_partial_start(const struct layout *layout, const struct plot *
 		return;
 	scene_add_plate(layout->scene, (struct box){ plot->left, top, right, layout->y }, 0,
 			ink_pixel(INK_BACKGROUND, 0.45));
-	scene_add_text(layout->scene,
-		       (struct slot){ plot->left, right, top + px(layout, 22), FACE_SMALL,
-				      ANCHOR_MIDDLE },
-		       INK_WARNING, "not every CPU was recorded here");
+	scene_add_text(
+		layout->scene,
+		(struct slot){ plot->left, right, top + px(layout, 22), FACE_SMALL, ANCHOR_MIDDLE },
+		INK_WARNING, "not every CPU was recorded here");
 }
 
 /* Returns the height. */
@@ -241,9 +242,12 @@ static int place_timeline(struct scene *scene, const struct timeline *timeline,
 	struct layout layout = { scene, scene_pixels(scene, MARGIN),
 				 scene_pixels(scene, WIDTH - MARGIN), 0 };
 	struct lanes *lanes = lanes_create(timeline, total);
-	struct plot plot = { scene,        &timeline->tracks,
-			     lanes,        layout.left + px(&layout, LABEL_WIDTH),
-			     layout.right, total->start_ns,
+	struct plot plot = { scene,
+			     &timeline->tracks,
+			     lanes,
+			     layout.left + px(&layout, LABEL_WIDTH),
+			     layout.right,
+			     total->start_ns,
 			     max_i64(total->duration_ns, 1) };
 
 	place_title(&layout, total, title);
