@@ -117,6 +117,9 @@ static void add_footer(struct content *content, const struct snapshot *snapshot,
 		content->message_ink = view->message_is_error ? INK_WARNING : INK_GOOD;
 	} else if (view->shows_breakdown) {
 		add_refresh_rates(&content->footer.left, snapshot);
+		/* The headline speaks of missing waits, and a warning of both. */
+		if (snapshot->waits_measured && !snapshot->requests_measured)
+			phrase_add_item(&content->footer.left, INK_DIM, "requests not measured");
 		if (view->hints)
 			phrase_add_styled(&content->footer.right, INK_DIM, 0, view->hints);
 	}

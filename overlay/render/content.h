@@ -48,6 +48,7 @@ struct graph {
 	struct chart chart;
 	int16_t rule; /* the height of the labelled line; 0 for none */
 	struct short_text rule_label;
+	struct short_text top_label; /* "" where nothing rises above the line */
 	bool has_stall[HISTORY_BINS];
 	const char *placeholder; /* in place of an empty chart */
 };
@@ -70,9 +71,11 @@ struct row {
 	enum row_kind kind;
 	enum ink ink;
 	struct phrase name;
-	struct phrase engines, behind; /* of a client */
+	const struct client_figures *client; /* NULL in the other kinds */
+	struct phrase engines, behind;       /* of a client */
 	struct short_text cells[COLUMN_COUNT];
 	struct series spark;
+	int16_t meter; /* its share of the GPU, as a point of a series */
 };
 
 struct table {
@@ -86,6 +89,7 @@ struct table {
 struct tile {
 	struct line line;
 	struct chart chart;
+	int16_t meter; /* in place of a chart, as one of its points */
 };
 
 struct content {
@@ -139,10 +143,8 @@ double round_up_plainly(double value);
 /* Whether any wait of the client shows, in this interval or in its history. */
 bool has_visible_waits(const struct client_figures *client);
 
-/* What each row's sparkline shows, or NULL; and one client's. */
-const char *spark_title(const struct snapshot *snapshot);
-void spark_fill(struct series *spark, const struct snapshot *snapshot,
-		const struct client_figures *client);
+/* On one scale for all rows: blocked time, or requests where nobody is seen to wait. */
+void sparks_fill(struct table *table, const struct snapshot *snapshot);
 
 /* Adds the gauge's readings, one point each. A missing gauge adds nothing. */
 void chart_add_gauge(struct chart *chart, const struct gauge_figures *gauge, double top,

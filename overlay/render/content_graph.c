@@ -8,10 +8,11 @@
 
 /* The top of a graph over its labelled line. The legend sits in the difference. */
 #define HEADROOM 1.4
+#define FASTEST_RULE_US (1e6 / 480)
 /* One loading screen must not flatten the ordinary frames: slower ones run off the top. */
 #define TALLEST_FRAME_OVER_TYPICAL 4.0
 
-enum { SPARK_BINS_PER_POINT = 5, FEWEST_GAUGE_SLOTS = 24 };
+enum { SPARK_BINS_PER_POINT = 4, FEWEST_GAUGE_SLOTS = 24 };
 
 /* Earlier bins are empty and not idle, and one that the run began in would read too low. */
 static size_t first_whole_bin(const struct snapshot *snapshot)
@@ -47,14 +48,8 @@ void chart_add_gauge(struct chart *chart, const struct gauge_figures *gauge, dou
 			series_point(fmax((double)gauge->points[i].value, 0), top);
 }
 
-static void set_rule(struct graph *graph, struct short_text label)
-{
-	graph->rule = series_point(1, HEADROOM);
-	graph->rule_label = label;
-}
-
-/* The frame time of 60 fps, doubled or halved until it suits; 0 without frames. */
-static double frame_rule_us(const struct history_bin *history)
+/* The frame time at the graph's top; 0 without frames. It moves in steps, to stand still. */
+static double frame_top_us(const struct history_bin *history)
 {
 	double slowest = 0, rates = 0, bins = 0;
 
@@ -68,12 +63,32 @@ static double frame_rule_us(const struct history_bin *history)
 	if (bins == 0)
 		return 0;
 
-	double typical = bins / rates, rule = 1e6 / 480;
+	double typical = bins / rates;
+	double needed = fmin(slowest, typical * TALLEST_FRAME_OVER_TYPICAL);
+	double rule = FASTEST_RULE_US;
 
-	while (rule * 1.05 < typical ||
-	       rule * HEADROOM < fmin(slowest, typical * TALLEST_FRAME_OVER_TYPICAL))
+	/* Ordinary frames stay under the line, clear of its label. */
+	while (rule * 1.05 < typical || rule * 2 < needed)
 		rule *= 2;
-	return rule;
+	return rule * (rule * HEADROOM < needed ? 2 : HEADROOM);
+}
+
+/* The highest line that leaves headroom, of the frame times of 60 fps doubled or halved. */
+static void set_frame_rule(struct graph *graph, double top_us)
+{
+	double rule_us = FASTEST_RULE_US;
+
+	while (rule_us * 2 < top_us)
+		rule_us *= 2;
+	graph->rule = series_point(rule_us, top_us);
+	graph->rule_label = format_duration((int64_t)(rule_us * NS_PER_US));
+	graph->top_label = format_duration((int64_t)(top_us * NS_PER_US));
+}
+
+static void set_rule(struct graph *graph, struct short_text label)
+{
+	graph->rule = series_point(1, HEADROOM);
+	graph->rule_label = label;
 }
 
 static const char *blocked_name(const struct client_figures *client)
@@ -81,7 +96,7 @@ static const char *blocked_name(const struct client_figures *client)
 	return client->only_helpers_wait ? "work outstanding" : "blocked";
 }
 
-static void plot_frames(struct graph *graph, const struct snapshot *snapshot, double rule_us)
+static void plot_frames(struct graph *graph, const struct snapshot *snapshot, double top_us)
 {
 	const struct client_figures *client = snapshot->headline;
 	struct series *blocked = NULL;
@@ -101,13 +116,17 @@ static void plot_frames(struct graph *graph, const struct snapshot *snapshot, do
 		for (size_t back = 0; bin->frame_us > 0 && back <= spanned && back <= i; back++) {
 			if (frames->points[i - back] != SERIES_GAP)
 				break;
-			frames->points[i - back] = series_point(bin->frame_us, rule_us * HEADROOM);
+			frames->points[i - back] = series_point(bin->frame_us, top_us);
 			if (blocked)
 				blocked->points[i - back] =
-					series_point(bin->frame_blocked_us, rule_us * HEADROOM);
+					series_point(bin->frame_blocked_us, top_us);
 		}
 	}
-	set_rule(graph, format_duration((int64_t)(rule_us * NS_PER_US)));
+	/* A hang shows no frame, and must not look like a pause. */
+	for (size_t i = 0; blocked && i < HISTORY_BINS; i++)
+		if (blocked->points[i] == SERIES_GAP && client->history[i].blocked_ns >= BIN_NS)
+			blocked->points[i] = SERIES_TOP;
+	set_frame_rule(graph, top_us);
 }
 
 static void plot_blocked_share(struct graph *graph, const struct snapshot *snapshot)
@@ -171,11 +190,11 @@ void graph_fill(struct graph *graph, const struct snapshot *snapshot)
 {
 	const struct client_figures *client = snapshot->headline;
 	const struct history_bin *history = client ? client->history : NULL;
-	double rule_us = history ? frame_rule_us(history) : 0;
+	double top_us = history ? frame_top_us(history) : 0;
 
 	graph->is_shown = true;
-	if (rule_us > 0)
-		plot_frames(graph, snapshot, rule_us);
+	if (top_us > 0)
+		plot_frames(graph, snapshot, top_us);
 	else if (history && snapshot->waits_measured && has_visible_waits(client))
 		plot_blocked_share(graph, snapshot);
 	else if (history && snapshot->requests_measured)
@@ -183,37 +202,53 @@ void graph_fill(struct graph *graph, const struct snapshot *snapshot)
 	else if (snapshot->gpu_count > 0)
 		plot_gpu_load(graph, &snapshot->gpus[0]);
 	if (graph->chart.count == 0)
-		graph->placeholder = client ? "No history to draw" : "Waiting for GPU work";
+		graph->placeholder = client ? "No history to draw" : "No GPU work seen yet";
 	for (size_t i = 0; history && i < HISTORY_BINS; i++)
 		graph->has_stall[i] = history[i].stall_us > 0;
 }
 
-const char *spark_title(const struct snapshot *snapshot)
+enum { SPARK_POINTS = HISTORY_BINS / SPARK_BINS_PER_POINT - 1 };
+
+/* Returns the highest. Each bin always joins the same neighbours, so the line just scrolls. */
+static double sum_for_spark(double sums[SPARK_POINTS], const struct snapshot *snapshot,
+			    const struct client_figures *client, bool of_waits)
 {
-	return snapshot->requests_measured || snapshot->waits_measured ? "ACTIVITY" : NULL;
+	size_t spare = (uint64_t)(snapshot->history_end_ns / BIN_NS) % SPARK_BINS_PER_POINT;
+	size_t bin = SPARK_BINS_PER_POINT - spare, first = first_whole_bin(snapshot);
+	double highest = 0;
+
+	for (size_t i = 0; i < SPARK_POINTS; i++, bin += SPARK_BINS_PER_POINT) {
+		const struct history_bin *bins = client->history ? client->history + bin : NULL;
+
+		sums[i] = bins && bin >= first ? 0 : NOT_MEASURED;
+		for (size_t k = 0; sums[i] >= 0 && k < SPARK_BINS_PER_POINT; k++)
+			sums[i] += of_waits ? bins[k].blocked_ns : bins[k].requests;
+		highest = fmax(highest, sums[i]);
+	}
+	return highest;
 }
 
-void spark_fill(struct series *spark, const struct snapshot *snapshot,
-		const struct client_figures *client)
+void sparks_fill(struct table *table, const struct snapshot *snapshot)
 {
-	if (!client->history || !spark_title(snapshot))
+	double sums[ROW_LIMIT][SPARK_POINTS], highest = 0;
+	bool of_waits = false;
+
+	for (size_t i = 0; i < table->row_count; i++)
+		of_waits |= table->rows[i].client && has_visible_waits(table->rows[i].client);
+	if (!of_waits && !snapshot->requests_measured)
 		return;
+	table->spark_title = of_waits ? "BLOCKED" : "REQUESTS";
+	for (size_t i = 0; i < table->row_count; i++)
+		if (table->rows[i].client)
+			highest = fmax(highest, sum_for_spark(sums[i], snapshot,
+							      table->rows[i].client, of_waits));
+	for (size_t i = 0; i < table->row_count; i++) {
+		struct row *row = &table->rows[i];
 
-	/* Each bin always joins the same neighbours, so the line scrolls without changing shape. */
-	size_t spare = (uint64_t)(snapshot->history_end_ns / BIN_NS) % SPARK_BINS_PER_POINT;
-	size_t start = SPARK_BINS_PER_POINT - spare, first = first_whole_bin(snapshot);
-	double sums[HISTORY_BINS / SPARK_BINS_PER_POINT - 1] = { 0 }, highest = 0;
-
-	*spark = (struct series){ ARRAY_LENGTH(sums), .ink = ink_of_colour(client->label.colour) };
-	for (size_t i = 0; i < spark->count * SPARK_BINS_PER_POINT; i++) {
-		const struct history_bin *bin = &client->history[start + i];
-		double *sum = &sums[i / SPARK_BINS_PER_POINT];
-
-		*sum += snapshot->requests_measured ? bin->requests : bin->blocked_ns;
-		highest = fmax(highest, *sum);
+		if (!row->client)
+			continue;
+		row->spark = (struct series){ SPARK_POINTS, .ink = row->ink, .is_filled = true };
+		for (size_t k = 0; k < SPARK_POINTS; k++)
+			row->spark.points[k] = series_point(sums[i][k], highest);
 	}
-	for (size_t i = 0; i < spark->count; i++)
-		spark->points[i] = series_point(
-			start + i * SPARK_BINS_PER_POINT < first ? NOT_MEASURED : sums[i],
-			highest * 1.2);
 }

@@ -45,6 +45,7 @@ static void set_cells(struct row *row, const struct figures *figures, int64_t du
 	row->cells[COLUMN_LONGEST] = format_duration(of[COLUMN_LONGEST]);
 	if (row->kind == ROW_THREAD)
 		return;
+	row->meter = series_point((double)of[COLUMN_BUSY], SHARE_WHOLE);
 	row->cells[COLUMN_BUSY] = format_share(of[COLUMN_BUSY], SHARE_WHOLE);
 	row->cells[COLUMN_MEMORY] = format_bytes(of[COLUMN_MEMORY]);
 }
@@ -55,6 +56,7 @@ static struct row *add_row(struct table *table, enum row_kind kind, enum ink ink
 
 	row->kind = kind;
 	row->ink = ink;
+	row->meter = SERIES_GAP;
 	return row;
 }
 
@@ -62,35 +64,54 @@ static bool shares_its_name(const struct client_figures *client,
 			    const struct client_engine_figures *engine)
 {
 	for (size_t i = 0; i < client->engine_count; i++)
-		if (&client->engines[i] != engine &&
-		    strcmp(client->engines[i].name, engine->name) == 0)
+		if (strcmp(client->engines[i].name, engine->name) == 0 &&
+		    strcmp(client->engines[i].device, engine->device) != 0)
 			return true;
 	return false;
 }
 
-/* Requests a second where they are traced, and otherwise the busy share. */
+static int compare_engines(const void *a, const void *b)
+{
+	const struct client_engine_figures *first = a, *second = b;
+	int by_device = strcmp(first->device, second->device);
+
+	return by_device ? by_device : strcmp(first->name, second->name);
+}
+
+/*
+ * Requests a second where they are traced, and otherwise the busy share. The busiest engines, in
+ * the order of their names so that they keep their places.
+ */
 static void describe_engines(struct phrase *phrase, const struct snapshot *snapshot,
 			     const struct client_figures *client)
 {
-	size_t shown = 0;
+	struct client_engine_figures engines[ENGINES_PER_ROW];
+	size_t count = 0, active = 0;
 
-	for (size_t i = 0; i < client->engine_count && shown < ENGINES_PER_ROW; i++) {
+	for (size_t i = 0; i < client->engine_count; i++) {
 		const struct client_engine_figures *engine = &client->engines[i];
-		struct short_text figure;
 
-		if (engine->requests > 0)
-			figure = format_rate(engine->requests, snapshot->duration_ns);
-		else if (client->requests <= 0 && engine->busy_share > 0)
-			figure = format_share(engine->busy_share, SHARE_WHOLE);
-		else
+		if ((client->requests > 0 ? engine->requests : engine->busy_share) <= 0)
 			continue;
+		active++;
+		if (count < ENGINES_PER_ROW)
+			engines[count++] = *engine;
+	}
+	qsort(engines, count, sizeof(engines[0]), compare_engines);
+	for (size_t i = 0; i < count; i++) {
+		const struct client_engine_figures *engine = &engines[i];
+		struct short_text figure =
+			client->requests > 0 ? format_rate(engine->requests, snapshot->duration_ns)
+					     : format_share(engine->busy_share, SHARE_WHOLE);
+
 		if (shares_its_name(client, engine))
 			phrase_add_item(phrase, INK_DIM, "%s %s %s", engine->device, engine->name,
 					figure.text);
 		else
 			phrase_add_item(phrase, INK_DIM, "%s %s", engine->name, figure.text);
-		shown++;
 	}
+	if (active > count)
+		phrase_add_item(phrase, INK_DIM, "%zu more", active - count);
 	if (client->has_exited)
 		phrase_add_item(phrase, INK_DIM, "exited");
 }
@@ -121,7 +142,7 @@ static void add_client(struct table *table, const struct snapshot *snapshot,
 	describe_engines(&row->engines, snapshot, client);
 	if (client->behind.count > 0)
 		describe_contention(&row->behind, &client->behind.items[0], snapshot->duration_ns);
-	spark_fill(&row->spark, snapshot, client);
+	row->client = client;
 }
 
 static void add_thread(struct table *table, const struct snapshot *snapshot,
@@ -237,7 +258,6 @@ static void choose_columns(struct table *table, const struct snapshot *snapshot)
 		table->has_column[COLUMN_BUSY] |= snapshot->clients[i].busy_share >= 0;
 		table->has_column[COLUMN_MEMORY] |= snapshot->clients[i].memory_bytes >= 0;
 	}
-	table->spark_title = spark_title(snapshot);
 }
 
 void table_fill(struct table *table, const struct snapshot *snapshot, const struct budget *budget)
@@ -255,4 +275,5 @@ void table_fill(struct table *table, const struct snapshot *snapshot, const stru
 	}
 	if (has_others)
 		add_others(table, snapshot, chosen, count);
+	sparks_fill(table, snapshot);
 }

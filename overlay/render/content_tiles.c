@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ENGINE_TILE_LIMIT = 12, BUSY_COLOUR = 0, WAIT_COLOUR = 1, SEMAPHORE_COLOUR = 3 };
+enum { ENGINE_TILE_LIMIT = 12, BUSY_COLOUR = 1, WAIT_COLOUR = 0, SEMAPHORE_COLOUR = 3 };
 
 enum unit { UNIT_SHARE, UNIT_MHZ, UNIT_RATE, UNIT_MICROWATTS, UNIT_MILLIDEGREES, UNIT_BYTES };
 
@@ -59,6 +59,7 @@ static struct tile *add_tile(struct content *content, const char *name)
 	struct tile *tile = &content->tiles[content->tile_count++];
 
 	phrase_add_styled(&tile->line.left, INK_DIM, SPAN_ELASTIC, name);
+	tile->meter = SERIES_GAP;
 	return tile;
 }
 
@@ -103,6 +104,8 @@ static void add_traced_engines(struct content *content, const struct snapshot *s
 			phrase_add(&tile->line.left, INK_DIM, " %s", engine->device);
 		phrase_add(&tile->line.right, INK_TEXT, "%s",
 			   format_share(engine->busy_ns, snapshot->rate_duration_ns).text);
+		tile->meter =
+			series_point((double)engine->busy_ns, (double)snapshot->rate_duration_ns);
 	}
 }
 

@@ -3,7 +3,7 @@
 enum {
 	MARGIN = 14,
 	GAP = 10,
-	FPS_LEFT = 236,
+	FPS_LEFT = 240,
 	GRAPH_HEIGHT = 74,
 	TILE_HEIGHT = 36,
 	TILES_ACROSS = 2,
@@ -34,6 +34,15 @@ void layout_divider(struct layout *layout)
 		(struct box){ layout->left, layout->y, layout->right, layout->y + px(layout, 0.7) },
 		0, ink_pixel(INK_TEXT, 0.15));
 	layout->y += px(layout, 2);
+}
+
+void layout_meter(const struct layout *layout, struct box box, int16_t point, enum ink ink)
+{
+	if (point == SERIES_GAP)
+		return;
+	scene_add_plate(layout->scene, box, px(layout, 2), plate_colour());
+	box.right = box.left + ((box.right - box.left) * point + SERIES_TOP - 1) / SERIES_TOP;
+	scene_add_plate(layout->scene, box, px(layout, 2), ink_pixel(ink, 0.8));
 }
 
 static int place_demo_badge(const struct layout *layout, int left, int baseline)
@@ -178,6 +187,10 @@ static void place_tiles(struct layout *layout, const struct tile *tiles, size_t 
 			    &tiles[i].line);
 		box.top += px(layout, 17);
 		place_chart(layout, box, &tiles[i].chart);
+		layout_meter(layout,
+			     (struct box){ box.left + inset, box.top + inset, box.right - inset,
+					   box.bottom - inset },
+			     tiles[i].meter, INK_GOOD);
 	}
 }
 

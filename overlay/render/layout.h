@@ -6,7 +6,7 @@
 #include "content.h"
 #include "scene.h"
 
-enum { PANEL_WIDTH = 500, PANEL_RADIUS = 9 };
+enum { PANEL_WIDTH = 520, PANEL_RADIUS = 9 };
 
 struct layout {
 	struct scene *scene;
@@ -28,6 +28,7 @@ static inline struct slot next_line(struct layout *layout, double points, enum f
 
 void layout_line(const struct layout *layout, struct slot slot, const struct line *line);
 void layout_divider(struct layout *layout);
+void layout_meter(const struct layout *layout, struct box box, int16_t point, enum ink ink);
 
 /* Small text, wrapped, after a `sign` unless that is NULL. */
 void layout_paragraph(struct layout *layout, const char *sign, const char *text, enum ink ink,

@@ -1,31 +1,36 @@
 /* Places the breakdown. Columns have fixed widths, so that no figure moves another. */
 #include "layout.h"
 
-enum { INDENT = 10, NARROWEST_NAME = 130, SPARK_WIDTH = 62, SPARK_GAP = 12 };
+enum { INDENT = 10, NARROWEST_NAME = 120, SPARK_WIDTH = 56, SPARK_GAP = 12, METER_LEFT = 190 };
 
 static const int column_widths[COLUMN_COUNT] = {
 	[COLUMN_REQUESTS] = 48, [COLUMN_WAITS] = 54, [COLUMN_BLOCKED] = 68,
-	[COLUMN_LONGEST] = 60,  [COLUMN_BUSY] = 42,  [COLUMN_MEMORY] = 64,
+	[COLUMN_LONGEST] = 64,  [COLUMN_BUSY] = 52,  [COLUMN_MEMORY] = 68,
 };
 
 struct grid {
 	const struct table *table;
+	bool has_column[COLUMN_COUNT];
 	int cells_right;
-	bool has_spark_column; /* with every other column, the sparklines go under the figures */
+	bool stacks_memory; /* with every column, it goes under the GPU share */
+	bool has_meters;    /* they take the room of the traced figures, where there are none */
 };
 
 static struct grid plan_grid(const struct layout *layout, const struct table *table)
 {
-	int points = INDENT + NARROWEST_NAME + SPARK_GAP + SPARK_WIDTH;
+	int spark = table->spark_title ? SPARK_GAP + SPARK_WIDTH : 0;
+	int points = INDENT + NARROWEST_NAME + spark;
+	struct grid grid = { table,
+			     .cells_right = layout->right - (spark ? px(layout, spark) : 0) };
 
-	for (size_t column = 0; column < COLUMN_COUNT; column++)
+	for (size_t column = 0; column < COLUMN_COUNT; column++) {
+		grid.has_column[column] = table->has_column[column];
 		points += table->has_column[column] ? column_widths[column] : 0;
-
-	bool has_room = table->spark_title && px(layout, points) <= layout->right - layout->left;
-
-	return (struct grid){ table,
-			      layout->right - (has_room ? px(layout, SPARK_GAP + SPARK_WIDTH) : 0),
-			      has_room };
+	}
+	grid.stacks_memory = px(layout, points) > layout->right - layout->left;
+	grid.has_column[COLUMN_MEMORY] &= !grid.stacks_memory;
+	grid.has_meters = !table->has_column[COLUMN_REQUESTS] && !table->has_column[COLUMN_WAITS];
+	return grid;
 }
 
 /* From the right. Returns where the text of the leftmost begins, which a name may reach. */
@@ -36,7 +41,7 @@ static int place_cells(const struct layout *layout, const struct grid *grid, str
 
 	slot.anchor = ANCHOR_RIGHT;
 	for (size_t column = COLUMN_COUNT; column-- > 0;) {
-		if (!grid->table->has_column[column])
+		if (!grid->has_column[column])
 			continue;
 
 		/* A figure too wide for its column pushes the others aside, and is never cut. */
@@ -55,7 +60,7 @@ static void place_titles(struct layout *layout, const struct grid *grid)
 	scene_add_text(layout->scene, slot, INK_DIM, "CLIENT");
 	place_cells(layout, grid, slot, INK_DIM, column_titles);
 	slot.anchor = ANCHOR_RIGHT;
-	if (grid->has_spark_column)
+	if (grid->table->spark_title)
 		scene_add_text(layout->scene, slot, INK_DIM, grid->table->spark_title);
 }
 
@@ -63,15 +68,20 @@ static void place_titles(struct layout *layout, const struct grid *grid)
 static void place_details(struct layout *layout, const struct grid *grid, const struct row *row)
 {
 	struct slot slot = next_line(layout, 13, FACE_SMALL);
-	struct box spark = { layout->right - px(layout, SPARK_WIDTH - 4),
-			     slot.baseline - px(layout, grid->has_spark_column ? 21 : 9),
-			     layout->right, slot.baseline + px(layout, 1) };
+	struct box spark = { layout->right - px(layout, SPARK_WIDTH),
+			     slot.baseline - px(layout, 22), layout->right, slot.baseline };
 
 	slot.left += px(layout, INDENT);
-	if (grid->table->spark_title)
-		slot.right = spark.left - px(layout, SPARK_GAP);
+	slot.right = grid->cells_right;
 	if (row->spark.count > 0)
 		scene_add_series(layout->scene, spark, &row->spark);
+	if (grid->stacks_memory) {
+		struct slot memory = slot;
+
+		memory.anchor = ANCHOR_RIGHT;
+		scene_add_text(layout->scene, memory, INK_DIM, row->cells[COLUMN_MEMORY].text);
+		slot.right -= px(layout, column_widths[COLUMN_BUSY] + 4);
+	}
 
 	struct slot engines = slot;
 	int behind = scene_measure(layout->scene, FACE_SMALL, &row->behind);
@@ -98,8 +108,16 @@ static void place_row(struct layout *layout, const struct grid *grid, const stru
 	slot.right = place_cells(layout, grid, slot, row->kind == ROW_CLIENT ? INK_TEXT : INK_DIM,
 				 texts);
 	slot.left += px(layout, INDENT);
+	if (grid->has_meters) {
+		struct box meter = { layout->left + px(layout, METER_LEFT),
+				     slot.baseline - px(layout, 8),
+				     slot.right - px(layout, SPARK_GAP), slot.baseline };
+
+		layout_meter(layout, meter, row->meter, row->ink);
+		slot.right = meter.left - px(layout, 6);
+	}
 	scene_add_phrase(layout->scene, slot, &row->name);
-	if (row->kind == ROW_CLIENT)
+	if (row->kind == ROW_CLIENT || (row->kind == ROW_OTHERS && grid->stacks_memory))
 		place_details(layout, grid, row);
 
 	/* A thread's bar is a faint continuation of its client's. */

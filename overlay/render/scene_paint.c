@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-enum { DAMAGE_LIMIT = 64 };
+/* Each box costs us and the display server about as much as this many pixels. */
+enum { BOX_COST = 600, DAMAGE_LIMIT = 64 };
 
 struct damage {
 	struct box boxes[DAMAGE_LIMIT];
@@ -30,7 +31,7 @@ static void damage_add(struct damage *damage, struct box box)
 	for (size_t i = damage->count; i-- > 0;) {
 		struct box both = box_around(damage->boxes[i], box);
 
-		if (box_area(both) <= box_area(damage->boxes[i]) + box_area(box) ||
+		if (box_area(both) <= box_area(damage->boxes[i]) + box_area(box) + BOX_COST ||
 		    damage->count == DAMAGE_LIMIT) {
 			box = both;
 			damage->boxes[i] = damage->boxes[--damage->count];

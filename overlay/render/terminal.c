@@ -8,6 +8,8 @@
 enum {
 	WIDEST = 100,
 	NARROWEST_NAME = 14,
+	WIDEST_NAME = 40,
+	GRAPH_LEVELS = 2,
 	SPARK_CELLS = 12,
 	GAP = 2,
 };
@@ -131,11 +133,16 @@ static size_t end_point(size_t count, int cell, int width)
 			       (int64_t)first_point(count, cell, width) + 1);
 }
 
-/* Each cell shows the highest of its points, so that a spike survives. */
-static void put_series(struct screen *screen, const struct series *series, int width)
+/*
+ * One of the `levels` lines that a series takes, counted from its foot. Each cell shows the highest
+ * of its points, so that a spike survives.
+ */
+static void put_series(struct screen *screen, const struct series *series, int width, int level,
+		       int levels)
 {
-	static const char *const blocks[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+	static const char *const blocks[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
 	struct phrase phrase = { 0 };
+	size_t blanks = 0;
 
 	for (int cell = 0; series->count > 0 && cell < width; cell++) {
 		int64_t highest = SERIES_GAP;
@@ -143,9 +150,16 @@ static void put_series(struct screen *screen, const struct series *series, int w
 		for (size_t i = first_point(series->count, cell, width);
 		     i < end_point(series->count, cell, width); i++)
 			highest = max_i64(highest, series->points[i]);
-		phrase_add_styled(&phrase, series->ink, 0,
-				  highest == SERIES_GAP ? " "
-							: blocks[highest * 8 / (SERIES_TOP + 1)]);
+
+		int64_t eighths = highest * 8 * levels / (SERIES_TOP + 1) + 1 - 8 * (int64_t)level;
+
+		if (highest == SERIES_GAP || eighths <= 0) {
+			blanks++;
+			continue;
+		}
+		for (; blanks > 0; blanks--)
+			phrase_add_styled(&phrase, series->ink, 0, blocks[0]);
+		phrase_add_styled(&phrase, series->ink, 0, blocks[min_i64(eighths, 8)]);
 	}
 	put(screen, &phrase, screen->columns);
 }
@@ -186,9 +200,18 @@ static void put_stall_marks(struct screen *screen, const bool *has_stall, int le
 	end_line(screen);
 }
 
+/* Without a labelled top, nothing rises above the labelled line: that becomes the top. */
+static struct series stretched(const struct graph *graph, struct series series)
+{
+	for (size_t i = 0; !graph->top_label.text[0] && i < series.count; i++)
+		series.points[i] = series_point(series.points[i], graph->rule);
+	return series;
+}
+
 static void put_graph(struct screen *screen, const struct graph *graph)
 {
-	int left = 0;
+	const char *top = graph->top_label.text[0] ? graph->top_label.text : graph->rule_label.text;
+	int left = (int)text_width(top) + 1;
 
 	if (graph->placeholder) {
 		put_text(screen, INK_DIM, graph->placeholder, screen->columns);
@@ -197,10 +220,14 @@ static void put_graph(struct screen *screen, const struct graph *graph)
 	for (size_t i = 0; i < graph->chart.count; i++)
 		left = (int)max_i64(left, (int64_t)text_width(graph->chart.series[i].name) + 1);
 	for (size_t i = graph->chart.count; i-- > 0;) {
-		put_text(screen, INK_DIM, graph->chart.series[i].name, left);
-		move_to(screen, left);
-		put_series(screen, &graph->chart.series[i], screen->columns - left);
-		end_line(screen);
+		struct series series = stretched(graph, graph->chart.series[i]);
+
+		for (int level = GRAPH_LEVELS; level-- > 0;) {
+			put_text(screen, INK_DIM, level > 0 ? top : series.name, left);
+			move_to(screen, left);
+			put_series(screen, &series, screen->columns - left, level, GRAPH_LEVELS);
+			end_line(screen);
+		}
 	}
 	put_stall_marks(screen, graph->has_stall, left, screen->columns - left);
 }
@@ -224,7 +251,7 @@ static struct grid plan_grid(const struct table *table, int columns)
 	}
 	grid.has_sparks = table->spark_title && GAP + SPARK_CELLS <= spare;
 	spare -= grid.has_sparks ? GAP + SPARK_CELLS : 0;
-	grid.name_cells = NARROWEST_NAME + spare;
+	grid.name_cells = (int)min_i64(NARROWEST_NAME + spare, WIDEST_NAME);
 	return grid;
 }
 
@@ -258,7 +285,7 @@ static void put_row(struct screen *screen, const struct grid *grid, const struct
 	put(screen, &row->name, grid->name_cells + 2);
 	put_cells(screen, grid, row->kind == ROW_CLIENT ? INK_TEXT : INK_DIM, texts);
 	if (grid->has_sparks)
-		put_series(screen, &row->spark, SPARK_CELLS);
+		put_series(screen, &row->spark, SPARK_CELLS, 0, 1);
 	end_line(screen);
 	if (row->kind != ROW_CLIENT)
 		return;
@@ -293,7 +320,7 @@ static void put_tile(struct screen *screen, const struct tile *tile)
 	put(screen, &tile->line.right, screen->columns);
 	if (tile->chart.count > 0 && screen->column < spark_left) {
 		move_to(screen, spark_left);
-		put_series(screen, &tile->chart.series[0], 2 * SPARK_CELLS);
+		put_series(screen, &tile->chart.series[0], 2 * SPARK_CELLS, 0, 1);
 	}
 	end_line(screen);
 }

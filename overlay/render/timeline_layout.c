@@ -106,12 +106,14 @@ static void place_axis(struct layout *layout, const struct plot *plot, int64_t z
 
 		scene_add_plate(layout->scene, (struct box){ x, top, x + 1, bottom }, 0,
 				ink_pixel(INK_TEXT, 0.16));
-		label.right = (int)min_i64(x + half, layout->right + px(layout, MARGIN - 2));
-		label.left = label.right - 2 * half;
-		label.anchor = label.right < x + half / 2 ? ANCHOR_RIGHT : ANCHOR_MIDDLE;
-		if (label.anchor == ANCHOR_MIDDLE)
-			label.left = 2 * x - label.right;
-		scene_add_text(layout->scene, label, INK_DIM, format_seconds(ns, step_ns).text);
+		label.left = x - half;
+		label.right = x + half;
+
+		struct short_text text = format_seconds(ns, step_ns);
+
+		if (x + fonts_width(layout->scene->fonts, FACE_SMALL, text.text) / 2 <
+		    layout->right + px(layout, MARGIN))
+			scene_add_text(layout->scene, label, INK_DIM, text.text);
 	}
 }
 
@@ -173,7 +175,7 @@ static void place_stalls(struct layout *layout, const struct plot *plot,
 		struct phrase line = { 0 };
 
 		scene_add_plate(layout->scene, (struct box){ left, top, right, bottom }, 0,
-				ink_pixel(INK_WARNING, 0.22));
+				ink_pixel(INK_WARNING, 0.14));
 		scene_add_plate(layout->scene,
 				(struct box){ middle - half, top - 2 * half, middle + half, top },
 				px(layout, 2), ink_pixel(INK_WARNING, 1));
