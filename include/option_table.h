@@ -112,7 +112,6 @@ struct option_text option_description(const struct option_spec *spec);
 struct option_text list_choices(const char *const *choices, const char *separator,
 				const char *last_separator);
 
-/* Breaks `text` at spaces. It starts at `column`, and each later line starts with `margin`. */
-void write_wrapped(FILE *out, const char *text, size_t column, const char *margin);
+enum { HELP_WIDTH = 79 };
 
 #endif

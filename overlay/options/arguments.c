@@ -251,7 +251,7 @@ static bool check_flags_agree(const struct options *options, struct error *error
 		return error_set(error, "a picture and text cannot share standard output");
 	if (options->to_ns && options->to_ns <= options->from_ns)
 		return error_set(error, "--to must be later than --from");
-	if (options->command == COMMAND_LIVE && !options->is_demo && options->speed != 1)
+	if (options->command != COMMAND_REPLAY && !options->is_demo && options->speed != 1)
 		return error_set(error, "--speed needs --demo or replay");
 	return true;
 }

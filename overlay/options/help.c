@@ -2,11 +2,10 @@
 #include "help.h"
 
 #include "option_table.h"
+#include "wrap.h"
 
 #include <stdarg.h>
 #include <string.h>
-
-enum { LINE_WIDTH = 79 };
 
 static const char help_margin[] = "                              ";
 
@@ -67,25 +66,6 @@ struct option_text option_description(const struct option_spec *spec)
 	return out;
 }
 
-void write_wrapped(FILE *out, const char *text, size_t column, const char *margin)
-{
-	for (const char *word = text; *word; word += strspn(word, " ")) {
-		size_t length = strcspn(word, " ");
-
-		if (word > text && column + 1 + length > LINE_WIDTH) {
-			fprintf(out, "\n%s", margin);
-			column = strlen(margin);
-		} else if (word > text) {
-			fputc(' ', out);
-			column++;
-		}
-		fwrite(word, 1, length, out);
-		column += length;
-		word += length;
-	}
-	fputc('\n', out);
-}
-
 static void write_commands(FILE *out)
 {
 	fputs("\nCommands:\n", out);
@@ -114,7 +94,8 @@ static void write_options(FILE *out, enum command command)
 			fprintf(out, "\n%s", help_margin);
 		else
 			fprintf(out, "%*s", column - used, "");
-		write_wrapped(out, option_description(spec).text, (size_t)column, help_margin);
+		write_wrapped(out, option_description(spec).text, (size_t)column, help_margin,
+			      HELP_WIDTH);
 	}
 }
 
@@ -126,7 +107,7 @@ void help_write(FILE *out, enum command command)
 	if (command == COMMAND_LIVE)
 		fputs("       gpu-overlay COMMAND [OPTION...] ...\n", out);
 	fputc('\n', out);
-	write_wrapped(out, spec->description, 0, "");
+	write_wrapped(out, spec->description, 0, "", HELP_WIDTH);
 	if (command == COMMAND_LIVE)
 		write_commands(out);
 	write_options(out, command);
