@@ -26,6 +26,8 @@ enum { SUSPECT_LIMIT = 16, IN_FLIGHT_SCAN_LIMIT = 256 };
 struct suspect {
 	struct client_ref client;
 	int64_t ns, latest_start_ns, share;
+	int64_t longest_ns; /* of its flights: one long job is likelier the holder than many short
+			     */
 	int64_t counted_from_ns; /* spans come latest end first, so this makes the sum a union */
 };
 
@@ -34,6 +36,8 @@ struct inquiry {
 	uint64_t own_client_id, own_process_ids[2];
 	struct suspect suspects[SUSPECT_LIMIT];
 	size_t count;
+	bool shows_holder;
+	bool has_true_flights; /* stock i915's last until they are retired, however long that is */
 };
 
 const struct request *blame_awaited(const struct account *account, const struct thread *thread)
@@ -79,6 +83,10 @@ static void weigh(struct inquiry *inquiry, const struct owned_span *span)
 
 	suspect->ns += max_i64(min_i64(span->end_ns, suspect->counted_from_ns) - start_ns, 0);
 	suspect->counted_from_ns = min_i64(suspect->counted_from_ns, start_ns);
+	suspect->longest_ns = max_i64(suspect->longest_ns,
+				      inquiry->has_true_flights
+					      ? span->end_ns - span->start_ns
+					      : min_i64(span->end_ns, inquiry->to_ns) - start_ns);
 	suspect->latest_start_ns = max_i64(suspect->latest_start_ns, span->start_ns);
 }
 
@@ -176,6 +184,14 @@ static void weigh_usage(struct inquiry *inquiry, const struct account *account,
 	}
 }
 
+static bool is_worse(const struct inquiry *inquiry, const struct suspect *a,
+		     const struct suspect *b)
+{
+	if (inquiry->shows_holder)
+		return a->ns > b->ns;
+	return a->share != b->share ? a->share > b->share : a->longest_ns > b->longest_ns;
+}
+
 /* NULL when none is left above `floor_ns`. */
 static struct suspect *worst_suspect(struct inquiry *inquiry, int64_t floor_ns)
 {
@@ -184,9 +200,7 @@ static struct suspect *worst_suspect(struct inquiry *inquiry, int64_t floor_ns)
 	for (size_t i = 0; i < inquiry->count; i++) {
 		struct suspect *suspect = &inquiry->suspects[i];
 
-		if (suspect->ns > floor_ns &&
-		    (!worst || (suspect->share != worst->share ? suspect->share > worst->share
-							       : suspect->ns > worst->ns)))
+		if (suspect->ns > floor_ns && (!worst || is_worse(inquiry, suspect, worst)))
 			worst = suspect;
 	}
 	return worst;
@@ -210,10 +224,9 @@ size_t blame_find(const struct account *account, const struct thread *thread,
 	inquiry.own_process_ids[0] = thread->process->id;
 	inquiry.own_process_ids[1] = awaited->owner.process_id;
 	inquiry.count = 0;
-
-	bool shows_holder = engine_shows_holder(engine);
-
-	if (shows_holder) {
+	inquiry.shows_holder = engine_shows_holder(engine);
+	inquiry.has_true_flights = engine->has_ready;
+	if (inquiry.shows_holder) {
 		weigh_holders(&inquiry, engine);
 	} else {
 		weigh_flights(&inquiry, engine);
@@ -226,9 +239,10 @@ size_t blame_find(const struct account *account, const struct thread *thread,
 
 		if (!worst)
 			break;
-		found[count++] = (struct blame_tally){ worst->client, engine->identity,
-						       shows_holder ? worst->ns : 0,
-						       shows_holder ? 0 : worst->ns };
+		found[count++] =
+			(struct blame_tally){ worst->client, engine->identity,
+					      inquiry.shows_holder ? worst->ns : 0,
+					      inquiry.shows_holder ? 0 : worst->longest_ns };
 		worst->ns = 0;
 	}
 	return count;

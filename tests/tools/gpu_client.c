@@ -35,6 +35,7 @@ static const char usage[] =
 	"  --vblank          fire drm_vblank_event with each request\n"
 	"  --card N, --class N, --instance N, --context N (the pid), --seqno N (1)\n"
 	"  --name NAME       rename the main thread first\n"
+	"  --thread NAME     submit and wait on a new thread of this name\n"
 	"  --rename NAME     rename it after the last request\n"
 	"  --children N      first fork N children, one by one, that each submit one request\n"
 	"  --gate FILE       do nothing until FILE exists\n"
@@ -46,7 +47,7 @@ static struct {
 	int64_t requests, seconds, rate, wait_us, threads, children;
 	int64_t card, class, instance, context, seqno;
 	int64_t probes, migrate, hang, queue, retire, vblank, linger;
-	const char *name, *rename, *gate;
+	const char *name, *thread, *rename, *gate;
 } settings = { .requests = -1, .wait_us = -1, .seqno = 1 };
 
 /* The kernel's time for a wait lies between `inner_ns` and `outer_ns`, whatever the load. */
@@ -241,6 +242,13 @@ static void run_requests(void)
 		pthread_join(waiters[i], NULL);
 }
 
+static void *run_named_thread(void *unused)
+{
+	prctl(PR_SET_NAME, settings.thread);
+	run_requests();
+	return unused;
+}
+
 /* Returns how many there were. vfork would be faster, but a child must run code of its own. */
 static int64_t run_children(void)
 {
@@ -288,6 +296,7 @@ static bool read_options(int argc, char **argv)
 		{ "context", .number = &settings.context },
 		{ "seqno", .number = &settings.seqno },
 		{ "name", .text = &settings.name },
+		{ "thread", .text = &settings.thread },
 		{ "rename", .text = &settings.rename },
 		{ "gate", .text = &settings.gate },
 	};
@@ -353,8 +362,13 @@ int main(int argc, char **argv)
 
 	int64_t start_ns = monotonic_ns();
 	int64_t children = run_children();
+	pthread_t thread;
 
-	run_requests();
+	if (!settings.thread)
+		run_requests();
+	else if (pthread_create(&thread, NULL, run_named_thread, NULL) != 0 ||
+		 pthread_join(thread, NULL) != 0)
+		abort();
 	if (settings.rename)
 		prctl(PR_SET_NAME, settings.rename);
 	if (settings.hang)
