@@ -1,0 +1,2 @@
+# For the desktop's scale, which is an X resource.
+LIBRARIES += xcb-xrm

@@ -1,0 +1,25 @@
+/* What kind of X server this is, and what its monitors are. */
+#ifndef DISPLAY_X11_DESKTOP_H
+#define DISPLAY_X11_DESKTOP_H
+
+#include "../placement.h"
+#include "x11.h"
+
+enum server_kind { SERVER_PLAIN, SERVER_XWAYLAND, SERVER_GAMESCOPE };
+
+/* To $DISPLAY or, under gamescope, to the one of its servers that may hold an overlay. */
+bool desktop_connect(struct x11 *x11, enum server_kind *kind, struct error *error);
+
+bool desktop_has_compositor(struct x11 *x11);
+
+/*
+ * The monitor called `wanted`, or for NULL the focused window's. If there is no such monitor, it
+ * gives the latter and false. With no focused window, `monitor` stays the one that it was.
+ */
+bool desktop_find_monitor(struct x11 *x11, const char *wanted, struct monitor *monitor,
+			  struct error *error);
+
+/* The monitor's pixels, or NULL. */
+cairo_surface_t *desktop_read_screen(struct x11 *x11, const struct monitor *monitor);
+
+#endif
