@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* The clients' hues are Okabe and Ito's, for colour-blind eyes, lightened for a dark ground. */
+/* The first five hues of clients follow Okabe and Ito's for colour-blind eyes, lightened. */
 static const struct {
 	uint32_t rgb;
 	const char *rendition;
@@ -17,8 +17,8 @@ static const struct {
 	{ 0x2ec79e, "38;5;36" },
 	{ 0xe08fc0, "38;5;175" },
 	{ 0xf0e442, "38;5;184" },
-	{ 0x8f93ff, "38;5;105" },
-	{ 0xe8704a, "38;5;166" },
+	{ 0x9da1ff, "38;5;105" },
+	{ 0xdcc0a0, "38;5;180" },
 };
 
 uint32_t ink_pixel(enum ink ink, double opacity)
