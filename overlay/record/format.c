@@ -2,6 +2,7 @@
 #include "record.h"
 
 #include <event-parse.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,29 +54,74 @@ struct record_format *record_format_from_tep(struct tep_event *event)
 	return format;
 }
 
+#define WORD "[A-Za-z_][A-Za-z0-9_]*"
+#define NUMBER(name) "\t" name ":[0-9]+;"
+
+/* The head of a format file, and a field of a plain type: "u32 a", "char *b[4]", "char[] c". */
+static bool is_well_formed(const char *text, size_t size, bool is_head)
+{
+	static const char *const patterns[] = {
+		"^\tfield:" WORD "(( | ?\\*+ ?)" WORD ")+(\\[[A-Za-z0-9_]*\\]|\\[\\] " WORD
+		")?;" NUMBER("offset") NUMBER("size") "(" NUMBER("signed") ")?$",
+		"^name: " WORD "\nID: [0-9]+\nformat:\n",
+	};
+	static regex_t compiled[ARRAY_LENGTH(patterns)];
+	static bool is_compiled[ARRAY_LENGTH(patterns)];
+	char start[256];
+
+	if (!is_compiled[is_head])
+		is_compiled[is_head] = regcomp(&compiled[is_head], patterns[is_head],
+					       REG_EXTENDED | REG_NOSUB) == 0;
+	size = size < sizeof(start) ? size : sizeof(start) - 1;
+	memcpy(start, text, size);
+	start[size] = '\0';
+	return is_compiled[is_head] &&
+	       (is_head || (strlen(start) == size && size < sizeof(start) - 1)) &&
+	       regexec(&compiled[is_head], start, 0, NULL, 0) == 0;
+}
+
+/*
+ * libtraceevent leaks or crashes on some damaged lines, and evaluates the print line, divisions
+ * included. So it gets only the head and the well-formed fields after the common ones.
+ */
+static char *keep_what_is_safe(const char *text, size_t size)
+{
+	static const char head_end[] = "\nformat:\n", tail[] = "\nprint fmt: \"\"\n";
+	const char *end = text + size, *line = memmem(text, size, "\n\n", 2);
+
+	if (!line || !is_well_formed(text, size, true))
+		return NULL;
+
+	char *safe = allocate(size + sizeof(tail) + 1, 1);
+	const char *fields =
+		(char *)memmem(text, size, head_end, strlen(head_end)) + strlen(head_end);
+	char *next = mempcpy(safe, text, (size_t)(fields - text));
+
+	*next++ = '\n';
+	for (const char *line_end; (line_end = memchr(line, '\n', (size_t)(end - line)));
+	     line = line_end + 1) {
+		if (is_well_formed(line, (size_t)(line_end - line), false))
+			next = mempcpy(next, line, (size_t)(line_end + 1 - line));
+	}
+	memcpy(next, tail, sizeof(tail));
+	return safe;
+}
+
 struct record_format *record_format_parse(const char *system, const char *text, size_t size,
 					  struct error *error)
 {
-	static const char print_line[] = "\nprint fmt:";
-	static const char empty_print_line[] = "\nprint fmt: \"\"\n";
-
 	if (size > FORMAT_TEXT_LIMIT) {
 		error_set(error, "a format file of %s is larger than the limit of 1 MiB", system);
 		return NULL;
 	}
 
-	/* We never print, and libtraceevent evaluates the print line, divisions included. */
-	const char *print = memmem(text, size, print_line, strlen(print_line));
-	size_t kept = print ? (size_t)(print - text) : size;
-	char *layout = allocate(kept + sizeof(empty_print_line), 1);
+	char *safe = keep_what_is_safe(text, size);
 	struct tep_handle *tep = tep_alloc();
 	struct tep_event *event = NULL;
 	struct record_format *format = NULL;
 
-	memcpy(layout, text, kept);
-	memcpy(layout + kept, empty_print_line, sizeof(empty_print_line));
 	tep_set_loglevel(TEP_LOG_NONE);
-	if (tep && tep_parse_format(tep, &event, layout, strlen(layout), system) == 0) {
+	if (safe && tep && tep_parse_format(tep, &event, safe, strlen(safe), system) == 0) {
 		format = record_format_from_tep(event);
 		format->is_byte_swapped = false;
 		format->text = memcpy(allocate(size + 1, 1), text, size);
@@ -83,7 +129,7 @@ struct record_format *record_format_parse(const char *system, const char *text, 
 		error_set(error, "a format file of %s is damaged", system);
 	}
 	tep_free(tep);
-	free(layout);
+	free(safe);
 	return format;
 }
 

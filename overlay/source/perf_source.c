@@ -17,7 +17,7 @@ struct perf_source {
 	struct perf_frames frames;
 	struct perf_events events;
 	struct record_queue queue;
-	bool needs_end_mark, has_end_mark, has_ended;
+	bool is_pipe_form, has_end_mark, is_within_round, has_ended;
 	struct cpu_times times;
 	int64_t round_newest_ns, horizon_ns;
 	int64_t lost_in_rings, lost_by_events, damaged_count;
@@ -38,6 +38,7 @@ static void end_round(struct perf_source *perf, struct cursor body)
 	if (!perf->events.is_own && perf->round_newest_ns > perf->horizon_ns)
 		put_horizon(perf, perf->round_newest_ns);
 	perf->round_newest_ns = perf->times.newest_ns;
+	perf->is_within_round = false;
 }
 
 static bool read_name(struct perf_frame *frame, struct record *record)
@@ -131,6 +132,7 @@ static inline bool read_sample(struct perf_source *perf, struct cursor body, str
 	if (!event || !event->format)
 		return false;
 	cpu_times_note(&perf->times, record->cpu, record->time_ns);
+	perf->is_within_round = true;
 	if (event->is_tick)
 		put_horizon(perf, record->time_ns);
 	return true;
@@ -186,6 +188,13 @@ static bool read_description(struct perf_source *perf, struct perf_frame *frame,
 	return true;
 }
 
+/* The pipe form does not know its size. Ours ends in a mark, and perf's with a whole round. */
+static bool lacks_its_end(const struct perf_source *perf)
+{
+	return perf->is_pipe_form &&
+	       (perf->events.is_own ? !perf->has_end_mark : perf->is_within_round);
+}
+
 static void put_closing_notes(struct perf_source *perf)
 {
 	const struct input *input = &perf->frames.input;
@@ -201,8 +210,7 @@ static void put_closing_notes(struct perf_source *perf)
 				  "The recording is damaged near byte %" PRId64
 				  ". The figures cover only what comes before.",
 				  input->offset - (int64_t)buffer_size(&input->buffer));
-	else if (perf_frames_are_cut_off(&perf->frames) ||
-		 (perf->needs_end_mark && perf->events.is_own && !perf->has_end_mark))
+	else if (perf_frames_are_cut_off(&perf->frames) || lacks_its_end(perf))
 		record_queue_note(&perf->queue, perf->times.newest_ns, "cut-off",
 				  "recording is cut off",
 				  "The recording is cut off. The figures cover what it holds.");
@@ -296,7 +304,7 @@ struct source *perf_source_open_pipe_form(struct input input, struct error *erro
 
 	(void)error;
 	perf->frames.bytes_to_skip = PERF_DATA_PIPE_HEADER_SIZE;
-	perf->needs_end_mark = true;
+	perf->is_pipe_form = perf->is_within_round = true;
 	return &perf->base;
 }
 

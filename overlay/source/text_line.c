@@ -97,13 +97,10 @@ static inline bool drop_time(struct slice *text, int64_t *time_ns)
 	return text->start < text->end && is_blank(text->end[-1]);
 }
 
-bool text_line_split(struct slice text, struct text_line *line)
+static inline bool split_from(struct slice text, const char *start, struct text_line *line)
 {
-	if (slice_size(text) <= NAME_COLUMNS || *text.start == '#')
-		return false;
-	/* Starting past the name, no task can pass itself off as a whole prefix. */
-	for (const char *colon = text.start + NAME_COLUMNS;
-	     (colon = memchr(colon, ':', (size_t)(text.end - colon))); colon++) {
+	for (const char *colon = start; (colon = memchr(colon, ':', (size_t)(text.end - colon)));
+	     colon++) {
 		line->task = (struct slice){ text.start, colon };
 		if (drop_time(&line->task, &line->time_ns)) {
 			line->rest = (struct slice){ colon + 1, text.end };
@@ -112,6 +109,15 @@ bool text_line_split(struct slice text, struct text_line *line)
 		}
 	}
 	return false;
+}
+
+bool text_line_split(struct slice text, struct text_line *line)
+{
+	if (slice_size(text) <= NAME_COLUMNS || *text.start == '#')
+		return false;
+
+	/* Starting past a padded name, no task can pass itself off as a whole prefix. */
+	return split_from(text, text.start + (is_blank(*text.start) ? NAME_COLUMNS : 0), line);
 }
 
 static bool is_flag(char character)
@@ -210,7 +216,7 @@ static bool is_placeholder(struct slice name, int32_t tid)
 {
 	int64_t number;
 
-	return !slice_size(name) || slice_is(name, "<...>") ||
+	return !slice_size(name) || slice_is(name, "<...>") || slice_is(name, ":-1") ||
 	       (slice_take_word(&name, ":") && slice_take_number(&name, &number) && number == tid &&
 		!slice_size(name));
 }

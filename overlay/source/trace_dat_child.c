@@ -5,6 +5,7 @@
 #include "decode.h"
 #include "map.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -27,6 +28,8 @@ struct sender {
 	struct trace_dat_message message; /* holds the record being sent */
 	struct map is_wanted_by_event, named_threads;
 	int64_t record_count;
+	bool has_skipped_data;
+	struct tracecmd_input *last_buffer; /* NULL once it has given an event */
 };
 
 static void renew_patience(void)
@@ -149,6 +152,12 @@ static void send_sample(struct sender *sender, struct tep_event *event, struct t
 		     (size_t)record->size, NULL);
 }
 
+/* Of a compressed chunk that it gives up on, the library leaves no sign but a negative errno. */
+static bool has_failed_to_unpack(void)
+{
+	return errno < 0;
+}
+
 static int send_record(struct tracecmd_input *buffer, struct tep_record *record, int index,
 		       void *context)
 {
@@ -161,10 +170,13 @@ static int send_record(struct tracecmd_input *buffer, struct tep_record *record,
 		is_sound ? tep_find_event_by_record(tracecmd_get_tep(buffer), record) : NULL;
 
 	(void)index;
+	sender->has_skipped_data |= has_failed_to_unpack();
 	/* A damaged length can lead the library round in circles. */
 	if ((size_t)record->cpu >= CPU_LIMIT || record->offset <= offset_on_cpu[record->cpu])
 		finish(sender);
 	offset_on_cpu[record->cpu] = record->offset;
+	if (buffer == sender->last_buffer)
+		sender->last_buffer = NULL;
 	if (++sender->record_count % BATCH == 0)
 		renew_patience();
 	if (!event) {
@@ -229,10 +241,13 @@ void trace_dat_send_all(int fd, int pipe_fd)
 	int count = open_buffers(&sender, fd, buffers);
 	off_t logged = lseek(STDERR_FILENO, 0, SEEK_END);
 
+	sender.last_buffer = buffers[count - 1];
 	/* At a bad page the library ends that CPU as if it were done, and only its log tells. */
 	tracecmd_set_loglevel(TEP_LOG_WARNING);
+	errno = 0;
 	if (tracecmd_iterate_events_multi(buffers, count, send_record, &sender) >= 0 &&
+	    !has_failed_to_unpack() && !sender.has_skipped_data &&
 	    lseek(STDERR_FILENO, 0, SEEK_END) == logged)
-		send_header(&sender, TRACE_DAT_END, 0, 0);
+		send_header(&sender, TRACE_DAT_END, sender.last_buffer != NULL, 0);
 	finish(&sender);
 }

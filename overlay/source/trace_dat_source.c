@@ -72,8 +72,10 @@ static bool end_input(struct trace_dat_source *dat, bool is_whole, struct error 
 {
 	int64_t time_ns = dat->times.cpus.newest_ns;
 
-	if (!is_whole && !time_ns) {
-		input_fail(&dat->pipe, error, "it is trace.dat, but too damaged for libtracecmd");
+	if (!time_ns) {
+		input_fail(&dat->pipe, error, "it is trace.dat, but %s",
+			   is_whole ? "holds no events: none were recorded, or it is cut off"
+				    : "too damaged for libtracecmd");
 		return false;
 	}
 	record_queue_damaged(&dat->queue, time_ns, dat->damaged_count);
@@ -115,6 +117,11 @@ static bool read_message(struct trace_dat_source *dat, const struct trace_dat_me
 		input_fail(&dat->pipe, error, "%s", cursor_string(&body));
 		return false;
 	case TRACE_DAT_END:
+		/* The library reads a list of CPUs that is cut off as one of idle CPUs. */
+		if (message->value)
+			record_queue_note(&dat->queue, dat->times.cpus.newest_ns, "cut-off", NULL,
+					  "The recording's last buffer holds no events, so it may "
+					  "be cut off.");
 		return end_input(dat, true, error);
 	default:
 		dat->damaged_count++;
