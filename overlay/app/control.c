@@ -1,5 +1,7 @@
 #include "control.h"
 
+#include "options.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -9,13 +11,6 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static const char *const words[ACTION_COUNT] = {
-	[ACTION_TOGGLE] = "toggle",
-	[ACTION_BREAKDOWN] = "breakdown",
-	[ACTION_SCREENSHOT] = "screenshot",
-	[ACTION_QUIT] = "quit",
-};
 
 enum { SOCKET_NAME_SIZE = 24 };
 
@@ -116,7 +111,7 @@ bool control_send(enum action action, struct error *error)
 	if (!find_folder(&folder, error))
 		return false;
 
-	struct delivery delivery = deliver(&folder, words[action]);
+	struct delivery delivery = deliver(&folder, action_words[action]);
 
 	if (delivery.reached)
 		return true;
@@ -173,8 +168,8 @@ uint32_t control_take(int fd)
 	if (size > 0 && word[size - 1] == '\n')
 		size--;
 	for (int action = 0; action < ACTION_COUNT; action++) {
-		if (size == (ssize_t)strlen(words[action]) &&
-		    memcmp(word, words[action], (size_t)size) == 0)
+		if (size == (ssize_t)strlen(action_words[action]) &&
+		    memcmp(word, action_words[action], (size_t)size) == 0)
 			return 1U << action;
 	}
 	return 0;

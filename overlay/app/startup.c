@@ -36,6 +36,9 @@ int startup_run(struct options *options,
 	struct error error;
 	int status;
 
+	/* Only root may go below 0. The config file is read too late for that. */
+	if (options->nice < 0)
+		setpriority(PRIO_PROCESS, 0, options->nice);
 	if (privilege_drop(&error) && options_read_config(options, &error)) {
 		if (options->nice && setpriority(PRIO_PROCESS, 0, options->nice) != 0)
 			complain("cannot set the niceness to %d: %s", options->nice,
