@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# For benchmarks. Source it after tests/support/harness.sh.
+
+export LC_NUMERIC=C
+
+# From one number a line.
+median_and_spread() {
+	sort -g | awk 'function shown(x) { return sprintf(x >= 100 || x == int(x) ? "%.0f" : "%.2f", x) }
+		{ values[NR] = $1 }
+		END {
+			median = (values[int((NR + 1) / 2)] + values[int(NR / 2) + 1]) / 2
+			printf "%s (%s to %s)\n", shown(median), shown(values[1]), shown(values[NR])
+		}'
+}
+
+measurement() {
+	"$MEASUREMENT" >&3
+}
+
+# run_measurements FUNCTION...: each as a test is run, but with its standard output shown.
+run_measurements() {
+	local outcome status=0
+	exec 3>&1
+	for MEASUREMENT; do
+		outcome=$(run_tests measurement) || status=1
+		[ "$outcome" = "ok 1 - measurement" ] || echo "$MEASUREMENT: ${outcome#*measurement}"
+	done
+	return $status
+}
