@@ -2,7 +2,7 @@
 #include "commands.h"
 
 #include "../sensors/attribute.h"
-#include "../sensors/card.h"
+#include "card.h"
 #include "findings.h"
 
 #include <fcntl.h>

@@ -5,6 +5,7 @@
  */
 #include "drm_clients.h"
 
+#include "../names/procfs.h"
 #include "attribute.h"
 #include "list.h"
 #include "map.h"
@@ -48,6 +49,7 @@ struct holder {
 
 struct drm_clients {
 	int procfs;
+	char *procfs_path;
 	const struct gpus *gpus;
 	struct scanner *scanner;
 	struct list holders;
@@ -85,26 +87,19 @@ static void remove_holder(struct drm_clients *clients, struct holder *holder)
 	free(map_remove(&clients->holders_by_pid, (uint64_t)holder->pid));
 }
 
-static bool is_broker(int32_t pid, const char *stat)
+static bool is_broker(int32_t pid, const char *comm)
 {
-	return pid == 1 || strstr(stat, "(systemd-logind)") || strstr(stat, "(elogind") ||
-	       strstr(stat, "(seatd)");
+	return pid == 1 || strcmp(comm, "systemd-logind") == 0 || has_prefix(comm, "elogind") ||
+	       strcmp(comm, "seatd") == 0;
 }
 
-static void rank(struct holder *holder, int procfs, bool was_noticed)
+static void rank(struct holder *holder, const char *procfs, bool was_noticed)
 {
-	enum { SPACES_BEFORE_START_TIME = 20 };
-	char stat[1024];
+	struct process_status status;
 
-	attribute_text(procfs, path_of("%d/stat", holder->pid).text, stat, sizeof(stat));
-
-	/* The name, in brackets, may hold spaces and brackets of its own. */
-	const char *field = strrchr(stat, ')');
-
-	for (int i = 0; field && i < SPACES_BEFORE_START_TIME; i++)
-		field = strchr(field + 1, ' ');
-	holder->start_time = field ? strtoull(field, NULL, 10) : 0;
-	if (is_broker(holder->pid, stat))
+	procfs_read_status(procfs, holder->pid, &status);
+	holder->start_time = status.start_ticks;
+	if (is_broker(holder->pid, status.comm))
 		holder->standing = STANDING_BROKER;
 	else
 		holder->standing = was_noticed ? STANDING_NOTICED : STANDING_PLAIN;
@@ -163,15 +158,16 @@ static void take_scan(void *context, const struct scan_result *result)
 		list_append(&clients->holders, &holder->link);
 		map_put(&clients->holders_by_pid, (uint64_t)holder->pid, holder);
 	}
-	rank(holder, clients->procfs, result->was_noticed);
+	rank(holder, clients->procfs_path, result->was_noticed);
 	replace_handles(clients, holder, result);
 }
 
-struct drm_clients *drm_clients_create(int procfs, const struct gpus *gpus)
+struct drm_clients *drm_clients_create(int procfs, const char *procfs_path, const struct gpus *gpus)
 {
 	struct drm_clients *clients = allocate(1, sizeof(*clients));
 
 	clients->procfs = procfs;
+	clients->procfs_path = duplicate_text(procfs_path);
 	clients->gpus = gpus;
 	clients->scanner = scanner_create(procfs, take_scan, clients);
 	list_init(&clients->holders);
@@ -190,6 +186,7 @@ void drm_clients_destroy(struct drm_clients *clients)
 	map_finish(&clients->holders_by_pid);
 	map_finish(&clients->by_key);
 	scanner_destroy(clients->scanner);
+	free(clients->procfs_path);
 	free(clients);
 }
 

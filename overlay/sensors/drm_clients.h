@@ -6,7 +6,8 @@
 
 struct drm_clients;
 
-struct drm_clients *drm_clients_create(int procfs, const struct gpus *gpus);
+struct drm_clients *drm_clients_create(int procfs, const char *procfs_path,
+				       const struct gpus *gpus);
 void drm_clients_destroy(struct drm_clients *clients);
 
 void drm_clients_notice(struct drm_clients *clients, int32_t pid);

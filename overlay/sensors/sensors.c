@@ -71,7 +71,7 @@ struct sensors *sensors_open(const struct sensors_options *options, struct error
 	sensors->sysfs = folder_open(AT_FDCWD, options->sysfs);
 	sensors->sysfs_path = duplicate_text(options->sysfs);
 	open_gpus(sensors, grants);
-	sensors->clients = drm_clients_create(sensors->procfs, &sensors->gpus);
+	sensors->clients = drm_clients_create(sensors->procfs, options->procfs, &sensors->gpus);
 	if (options->gpu && !gpus_choose(&sensors->gpus, options->gpu, error)) {
 		sensors_close(sensors);
 		sensors = NULL;

@@ -2,8 +2,8 @@
  * The DRM devices as sysfs describes them. Nothing here wakes one, which rules out libdrm's own
  * list: it is fixed to /sys, and may read PCI configuration space. Needs only libc.
  */
-#ifndef SENSORS_CARD_H
-#define SENSORS_CARD_H
+#ifndef CARD_H
+#define CARD_H
 
 #include "event.h"
 
