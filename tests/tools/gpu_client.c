@@ -9,6 +9,7 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <link.h>
+#include <linux/sched.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -16,6 +17,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -38,13 +40,14 @@ static const char usage[] =
 	"  --thread NAME     submit and wait on a new thread of this name\n"
 	"  --rename NAME     rename it after the last request\n"
 	"  --children N      first fork N children, one by one, that each submit one request\n"
+	"  --pid N           do everything in a child with this pid, which must be free\n"
 	"  --gate FILE       do nothing until FILE exists\n"
 	"  --linger          after the JSON, stay until SIGTERM\n";
 
 enum { THREAD_LIMIT = 64 };
 
 static struct {
-	int64_t requests, seconds, rate, wait_us, threads, children;
+	int64_t requests, seconds, rate, wait_us, threads, children, pid;
 	int64_t card, class, instance, context, seqno;
 	int64_t probes, migrate, hang, queue, retire, vblank, linger;
 	const char *name, *thread, *rename, *gate;
@@ -249,25 +252,48 @@ static void *run_named_thread(void *unused)
 	return unused;
 }
 
-/* Returns how many there were. vfork would be faster, but a child must run code of its own. */
+static int run_child(void *unused)
+{
+	(void)unused;
+	fire(request_add);
+	fire(request_retire);
+	return EXIT_SUCCESS;
+}
+
+/* Returns how many there were. They share our memory, which makes them several times cheaper. */
 static int64_t run_children(void)
 {
+	static _Alignas(16) char stack[1 << 16];
 	int64_t count = 0;
 
 	for (; count < settings.children && !is_stopped; count++, seqno++) {
-		pid_t child = fork();
+		pid_t child = clone(run_child, stack + sizeof(stack),
+				    CLONE_VM | CLONE_VFORK | SIGCHLD, NULL);
 
 		if (child < 0)
 			break;
-		if (child == 0) {
-			fire(request_add);
-			fire(request_retire);
-			_exit(EXIT_SUCCESS);
-		}
 		while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
 			continue;
 	}
 	return count;
+}
+
+/* Returns only in a child that has this pid. */
+static void continue_as(pid_t pid)
+{
+	struct clone_args arguments = { .exit_signal = SIGCHLD,
+					.set_tid = (uintptr_t)&pid,
+					.set_tid_size = 1 };
+	long child = syscall(SYS_clone3, &arguments, sizeof(arguments));
+	int status = 1;
+
+	if (child == 0)
+		return;
+	if (child < 0)
+		perror("clone3");
+	else
+		waitpid(pid, &status, 0);
+	exit(status != 0);
 }
 
 static bool read_options(int argc, char **argv)
@@ -290,6 +316,7 @@ static bool read_options(int argc, char **argv)
 		{ "wait-us", .number = &settings.wait_us },
 		{ "threads", .number = &settings.threads },
 		{ "children", .number = &settings.children },
+		{ "pid", .number = &settings.pid },
 		{ "card", .number = &settings.card },
 		{ "class", .number = &settings.class },
 		{ "instance", .number = &settings.instance },
@@ -331,8 +358,8 @@ static void print_tally(int64_t children, int64_t duration_ns)
 	       ", \"children\": %" PRId64 ", \"events\": %" PRId64 ", \"duration_ns\": %" PRId64
 	       "}\n",
 	       getpid(), tally.requests, tally.waits, (tally.inner_ns + tally.outer_ns) / 2,
-	       tally.inner_ns, tally.outer_ns, tally.migrations, children,
-	       tally.events + 2 * children, duration_ns);
+	       tally.inner_ns, tally.outer_ns, tally.migrations, children, tally.events,
+	       duration_ns);
 	fflush(stdout);
 }
 
@@ -352,6 +379,8 @@ int main(int argc, char **argv)
 		print_probes();
 		return EXIT_SUCCESS;
 	}
+	if (settings.pid)
+		continue_as((pid_t)settings.pid);
 	sigaction(SIGTERM, &(struct sigaction){ .sa_handler = stop }, NULL);
 	sched_getaffinity(0, sizeof(allowed_cpus), &allowed_cpus);
 	seqno = (uint32_t)settings.seqno;
