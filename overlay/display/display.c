@@ -4,21 +4,6 @@
 
 #include <stdlib.h>
 
-#ifndef HAVE_WAYLAND
-bool wayland_display_describe(struct error *description)
-{
-	return error_set(description, "this build has no Wayland support");
-}
-
-struct display *wayland_display_open(const struct display_options *options, bool *is_absent,
-				     struct error *error)
-{
-	(void)options;
-	*is_absent = !wayland_display_describe(error);
-	return NULL;
-}
-#endif
-
 static bool is_set(const char *variable)
 {
 	const char *value = getenv(variable);

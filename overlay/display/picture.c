@@ -42,6 +42,19 @@ void picture_copy(uint8_t *to, size_t stride, cairo_surface_t *panel, cairo_rect
 		memcpy(to, row_of(panel, y) + part.x, (size_t)part.width * PIXEL_SIZE);
 }
 
+void picture_copy_region(uint8_t *picture, int width, cairo_surface_t *panel,
+			 const cairo_region_t *region)
+{
+	size_t stride = (size_t)width * PIXEL_SIZE;
+	cairo_rectangle_int_t part;
+
+	for (int i = 0; i < cairo_region_num_rectangles(region); i++) {
+		cairo_region_get_rectangle(region, i, &part);
+		picture_copy(picture + part.y * stride + (size_t)part.x * PIXEL_SIZE, stride, panel,
+			     part);
+	}
+}
+
 cairo_rectangle_int_t picture_bounds(cairo_surface_t *picture)
 {
 	return (cairo_rectangle_int_t){ 0, 0, cairo_image_surface_get_width(picture),

@@ -19,6 +19,10 @@ void shared_pixels_finish(struct shared_pixels *pixels);
 /* Copies `part` of the panel, so that its top left pixel is at `to`. */
 void picture_copy(uint8_t *to, size_t stride, cairo_surface_t *panel, cairo_rectangle_int_t part);
 
+/* Copies `region` of the panel to the same place in a picture that is `width` pixels wide. */
+void picture_copy_region(uint8_t *picture, int width, cairo_surface_t *panel,
+			 const cairo_region_t *region);
+
 cairo_rectangle_int_t picture_bounds(cairo_surface_t *picture);
 
 /* A screenshot for displays whose screen cannot be read. `monitor` may be NULL. */

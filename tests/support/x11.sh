@@ -16,8 +16,7 @@ need_programs() {
 # Keeps a test away from the desktop, the config and the overlay of whoever runs it.
 leave_desktop() {
 	unset DISPLAY WAYLAND_DISPLAY GAMESCOPE_WAYLAND_DISPLAY SWAYSOCK SUDO_UID SUDO_GID SUDO_USER
-	export XDG_RUNTIME_DIR=$WORK/run XDG_CONFIG_HOME=$WORK/config
-	[ -d "$XDG_RUNTIME_DIR" ] || mkdir -m 700 "$XDG_RUNTIME_DIR"
+	export XDG_CONFIG_HOME=$WORK/config
 }
 
 # start_x [WIDTHxHEIGHT [XVFB_OPTION...]]: sets $DISPLAY and $X_PID.

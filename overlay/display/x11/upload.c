@@ -71,12 +71,10 @@ void upload_finish(struct upload *upload)
 static void send_shared(struct upload *upload, const struct window *window, cairo_surface_t *panel)
 {
 	cairo_rectangle_int_t whole = picture_bounds(panel), part;
-	size_t stride = (size_t)whole.width * PIXEL_SIZE;
 
+	picture_copy_region(upload->shared.bytes, whole.width, panel, upload->unsent);
 	for (int i = 0; i < cairo_region_num_rectangles(upload->unsent); i++) {
 		cairo_region_get_rectangle(upload->unsent, i, &part);
-		picture_copy(upload->shared.bytes + part.y * stride + (size_t)part.x * PIXEL_SIZE,
-			     stride, panel, part);
 		xcb_shm_put_image(window->x11->xcb, window->id, window->context, whole.width,
 				  whole.height, part.x, part.y, part.width, part.height,
 				  (int16_t)part.x, (int16_t)part.y, window->depth,
