@@ -69,6 +69,7 @@ struct engine {
 	struct list entered; /* the first holds the engine, and the others stand behind it */
 	int64_t held_since_ns;
 	struct list in_flight; /* oldest first */
+	size_t in_flight_count;
 	struct span_ring holds, flights;
 	bool has_runs, has_ready, has_leaves, has_finishes;
 	struct engine_tally tally[WINDOW_COUNT];

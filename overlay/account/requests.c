@@ -55,6 +55,13 @@ struct request_span request_span_of(const struct account *account, const struct 
 	return span;
 }
 
+static void take_off_engine(struct request *request)
+{
+	if (request->engine)
+		request->engine->in_flight_count--;
+	list_remove(&request->flight_link);
+}
+
 static void stop_following(struct account *account, struct request *request)
 {
 	struct requests *requests = &account->requests;
@@ -63,7 +70,7 @@ static void stop_following(struct account *account, struct request *request)
 		return;
 	request->is_done = true;
 	engine_leave(&account->clock, request);
-	list_remove(&request->flight_link);
+	take_off_engine(request);
 	list_move_to_end(&requests->done, &request->age_link);
 	requests->in_flight_count--;
 	requests->done_count++;
@@ -151,8 +158,16 @@ static void place(struct account *account, struct request *request,
 	if (!identity || (request->engine && request->engine->identity == identity) ||
 	    request->is_done || list_is_linked(&request->entered_link))
 		return;
-	request->engine = engines_get(&account->engines, identity);
-	list_move_to_end(&request->engine->in_flight, &request->flight_link);
+
+	struct engine *engine = engines_get(&account->engines, identity);
+
+	/* One driver may trace no finishes beside another that does, as radeon beside i915. */
+	if (!engine->has_finishes && engine->in_flight_count >= UNFOLLOWED_LIMIT)
+		forget(account, CONTAINER_OF(engine->in_flight.next, struct request, flight_link));
+	take_off_engine(request);
+	request->engine = engine;
+	list_append(&engine->in_flight, &request->flight_link);
+	engine->in_flight_count++;
 	count_on_engine(account, request);
 }
 

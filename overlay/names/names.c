@@ -349,7 +349,10 @@ static void put_task_record(struct names *names, const struct record *record)
 		return;
 	snprintf(task->comm, NAME_SIZE, "%.*s", (int)record->size, (const char *)record->data);
 	task->has_comm = true;
-	task->has_exec |= record->kind == RECORD_EXEC;
+	if (record->kind == RECORD_EXEC) {
+		task->has_exec = true;
+		task->name[0] = '\0'; /* the sink forgets it too, so it is told even if it stays */
+	}
 	if (task->is_told && task->pid == task->tid)
 		tell_name(names, task, record->time_ns);
 }

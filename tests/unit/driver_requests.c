@@ -262,6 +262,22 @@ TEST(engines_past_the_limit_are_counted_together)
 	rig_destroy(rig);
 }
 
+TEST(a_driver_without_finishes_beside_one_with_them_overflows_nothing)
+{
+	enum { COUNT = 70000 };
+	struct rig *rig = rig_create("6.12", I915_EVENTS " radeon_fence_emit", RIG_BINARY, NULL);
+
+	play(rig, &(struct test_job){ ENCODER, 21, 1, .ring = "" }, 0, 0, MS);
+	for (int i = 0; i < COUNT; i++)
+		rig_fire(rig, 2 * MS + i, GAME, "radeon_fence_emit", "dev=1 ring=0 seqno=%d", i);
+
+	const struct snapshot *total = rig_total(rig);
+
+	assert_no_warning(total);
+	assert_int_equal(engine_called(total, "card1", "gfx")->requests, COUNT);
+	rig_destroy(rig);
+}
+
 int main(void)
 {
 	static const struct CMUnitTest others[] = {
@@ -271,6 +287,7 @@ int main(void)
 		cmocka_unit_test(jobs_from_before_the_recording_use_the_engine_but_are_nobodys),
 		cmocka_unit_test(amdgpus_own_jobs_count_once_beside_the_programs),
 		cmocka_unit_test(xe_queues_share_their_class_engine),
+		cmocka_unit_test(a_driver_without_finishes_beside_one_with_them_overflows_nothing),
 		cmocka_unit_test(engines_past_the_limit_are_counted_together),
 	};
 	struct CMUnitTest tests[ARRAY_LENGTH(spellings) + ARRAY_LENGTH(others)];

@@ -228,6 +228,8 @@ TEST(a_rename_and_an_exec_rename_the_client)
 	task(RECORD_COMM, 10, 10, "renamed");
 	task(RECORD_EXEC, 10, 10, "game");
 	assert_heard("[comm 10 renamed][10 is renamed][comm 10 game][10 is game]");
+	task(RECORD_EXEC, 10, 10, "game");
+	assert_heard("[comm 10 game][10 is game]");
 }
 
 TEST(a_reused_pid_does_not_lend_its_name_to_the_earlier_owner)
