@@ -43,7 +43,7 @@ void layout_init(struct layout *layout, const struct field_spec *specs,
 		 const struct record_format *format)
 {
 	*layout = (struct layout){ .specs = specs, .is_byte_swapped = format->is_byte_swapped };
-	for (uint32_t i = 0; i < FIELD_LIMIT && specs[i].name; i++, layout->count++) {
+	for (uint32_t i = 0; i < FIELD_LIMIT && specs[i].name; i++) {
 		const struct field_spec *spec = &specs[i];
 		const struct record_field *field = record_format_field(format, spec->name);
 
@@ -53,6 +53,8 @@ void layout_init(struct layout *layout, const struct field_spec *specs,
 			layout->found |= 1U << i;
 		if (!spec->is_optional)
 			layout->required |= 1U << i;
+		if (spec->type == VALUE_STRING)
+			layout->strings |= 1U << i;
 		add_key(layout, spec->name, i, false);
 		add_key(layout, spec->alias, i, false);
 		add_key(layout, spec->printed, i, spec->is_pair);
@@ -82,36 +84,50 @@ static uint64_t load_number(const char *bytes, uint32_t size, bool is_signed, bo
 	}
 }
 
-void values_read_binary(struct values *values, const struct layout *layout, struct span payload)
+static bool load_string(struct span *string, const struct field_place *place, struct span payload,
+			bool is_swapped)
+{
+	uint32_t offset = place->offset, size = place->size;
+
+	if (place->shape == FIELD_DYNAMIC_STRING) {
+		uint64_t location = load_number(payload.start + offset, 4, false, is_swapped);
+
+		offset = location & UINT16_MAX;
+		size = (uint32_t)(location >> 16);
+		if (offset + size > payload.size)
+			return false;
+	}
+	*string = (struct span){ payload.start + offset,
+				 size ? strnlen(payload.start + offset, size) : 0 };
+	return true;
+}
+
+static void values_clear(struct values *values, const struct layout *layout)
 {
 	values->present = 0;
-	for (uint32_t i = 0; i < layout->count; i++) {
+	memset(values->numbers, 0, sizeof(values->numbers));
+	for (uint32_t left = layout->strings; left; left &= left - 1)
+		values->strings[__builtin_ctz(left)] = (struct span){ "", 0 };
+}
+
+void values_read_binary(struct values *values, const struct layout *layout, struct span payload)
+{
+	uint32_t present = layout->found;
+
+	values_clear(values, layout);
+	for (uint32_t left = present; left; left &= left - 1) {
+		int i = __builtin_ctz(left);
 		const struct field_place *place = &layout->places[i];
-		uint32_t offset = place->offset, size = place->size;
+		bool is_read = place->offset + place->size <= payload.size;
 
-		values->numbers[i] = 0;
-		values->strings[i] = (struct span){ "", 0 };
-		if (!(layout->found >> i & 1) || offset + size > payload.size)
-			continue;
-		if (place->shape == FIELD_NUMBER) {
-			values_set(values, i,
-				   load_number(payload.start + offset, size, place->is_signed,
-					       layout->is_byte_swapped));
-			continue;
-		}
-		if (place->shape == FIELD_DYNAMIC_STRING) {
-			uint64_t location = load_number(payload.start + offset, 4, false,
-							layout->is_byte_swapped);
-
-			offset = location & UINT16_MAX;
-			size = (uint32_t)(location >> 16);
-			if (offset + size > payload.size)
-				continue;
-		}
-		values->strings[i].start = payload.start + offset;
-		values->strings[i].size = size ? strnlen(payload.start + offset, size) : 0;
-		values->present |= 1U << i;
+		if (is_read && place->shape == FIELD_NUMBER)
+			values->numbers[i] = load_number(payload.start + place->offset, place->size,
+							 place->is_signed, layout->is_byte_swapped);
+		else if (!is_read ||
+			 !load_string(&values->strings[i], place, payload, layout->is_byte_swapped))
+			present &= ~(1U << i);
 	}
+	values->present = present;
 }
 
 enum { ENDS_VALUE = 1, ENDS_KEY = 2, SEPARATES = ENDS_VALUE | ENDS_KEY };
@@ -256,11 +272,7 @@ void values_read_text(struct values *values, const struct layout *layout, struct
 {
 	const char *at = text.start, *end = at + text.size;
 
-	values->present = 0;
-	for (uint32_t i = 0; i < layout->count; i++) {
-		values->numbers[i] = 0;
-		values->strings[i] = (struct span){ "", 0 };
-	}
+	values_clear(values, layout);
 	while (at < end) {
 		const char *word = at;
 		uint64_t tail = 0;

@@ -45,7 +45,7 @@ struct text_key {
 /* Where one format keeps the fields, worked out once. */
 struct layout {
 	const struct field_spec *specs;
-	uint32_t count, required, found;
+	uint32_t required, found, strings; /* a bit for each field */
 	bool is_byte_swapped;
 	struct field_place {
 		uint32_t offset, size;

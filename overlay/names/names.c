@@ -50,6 +50,8 @@ struct names {
 	struct map is_of_client; /* by format: a pointer to a bool */
 	bool has_task_records;
 	uint64_t losses;
+	/* Samples come in runs: this thread needs no looking up until a task record or a loss. */
+	int32_t settled_pid, settled_tid;
 };
 
 struct names *names_create(const struct names_options *options, struct record_sink sink)
@@ -241,10 +243,9 @@ static void tell_name(struct names *names, struct task *process, int64_t time_ns
 }
 
 /* With no privilege there are no task records, and after a loss some may be missing. */
-static bool is_due_for_check(const struct names *names, const struct task *process, int64_t time_ns)
+static bool may_be_stale(const struct names *names, const struct task *process)
 {
-	return (!names->has_task_records || process->losses != names->losses) &&
-	       time_ns - process->checked_ns >= RECHECK_NS;
+	return !names->has_task_records || process->losses != names->losses;
 }
 
 static void check_process(struct names *names, struct task *process, int64_t time_ns)
@@ -272,7 +273,8 @@ static bool introduce(struct names *names, const struct record *record)
 {
 	struct task *process = task_of(names, record->pid, record->pid);
 
-	if (process->is_told && is_due_for_check(names, process, record->time_ns))
+	if (process->is_told && may_be_stale(names, process) &&
+	    record->time_ns - process->checked_ns >= RECHECK_NS)
 		check_process(names, process, record->time_ns);
 
 	bool is_new = !process->is_told;
@@ -289,6 +291,8 @@ static bool introduce(struct names *names, const struct record *record)
 		if (!thread->is_told)
 			tell_thread(names, thread, record->time_ns);
 	}
+	names->settled_pid = may_be_stale(names, process) ? 0 : record->pid;
+	names->settled_tid = record->tid;
 	return is_new;
 }
 
@@ -306,8 +310,9 @@ static bool is_of_client(struct names *names, const struct record_format *format
 
 static void put_sample(struct names *names, const struct record *record)
 {
-	bool is_new =
-		record->pid > 0 && is_of_client(names, record->format) && introduce(names, record);
+	bool is_settled = record->pid == names->settled_pid && record->tid == names->settled_tid;
+	bool is_new = record->pid > 0 && !is_settled && is_of_client(names, record->format) &&
+		      introduce(names, record);
 
 	names->sink.put(names->sink.context, record);
 	if (is_new && names->options.on_new_client)
@@ -359,6 +364,8 @@ static void put_task_record(struct names *names, const struct record *record)
 
 void names_put(struct names *names, const struct record *record)
 {
+	if (record->kind != RECORD_SAMPLE)
+		names->settled_pid = 0;
 	switch (record->kind) {
 	case RECORD_SAMPLE:
 		put_sample(names, record);

@@ -159,6 +159,38 @@ TEST(a_missing_field_is_named_and_never_read_as_zero)
 	record_format_destroy(binary);
 }
 
+static void keep_key(void *key, const struct event *event)
+{
+	if (event->kind == EVENT_FINISH)
+		*(uint64_t *)key = event->request.key;
+}
+
+static void check_byte_order(void *count, struct record_format *format)
+{
+	static const uint8_t payload[24] = { [16] = 0, 0, 1, 2, 0, 0, 3, 4 };
+	uint64_t key = 0;
+
+	if (strcmp(format->name, "dma_fence_signaled") == 0) {
+		struct decoder *decoder = decoder_create((struct event_sink){ keep_key, &key });
+
+		format->is_byte_swapped = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+		decoder_put(decoder,
+			    &(struct record){ .format = format, .data = payload, sizeof(payload) });
+		decoder_destroy(decoder);
+		assert_int_equal(key, request_key(0x102, 0x304));
+		++*(int *)count;
+	}
+	record_format_destroy(format);
+}
+
+TEST(a_big_endian_machines_payload_is_read)
+{
+	int count = 0;
+
+	rig_visit_formats("6.12", check_byte_order, &count);
+	assert_int_equal(count, 1);
+}
+
 TEST(another_groups_event_of_the_same_name_is_skipped)
 {
 	struct record_format *format = record_format_for_text("probe", "i915_request_add");
@@ -184,6 +216,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(the_stock_kernels_formats_are_decoded_or_ignored),
 		cmocka_unit_test(a_short_payload_gives_one_warning_and_no_event),
 		cmocka_unit_test(a_missing_field_is_named_and_never_read_as_zero),
+		cmocka_unit_test(a_big_endian_machines_payload_is_read),
 		cmocka_unit_test(another_groups_event_of_the_same_name_is_skipped),
 		cmocka_unit_test(our_own_wait_formats_do_not_make_waits_measured),
 	};
