@@ -226,9 +226,9 @@ static void stroke_slice(const struct slice *slice, uint32_t colour)
 		}
 	}
 
-	int bottom = (int)min_i64((int)(lowest + reach + 0.5F), slice->bottom);
+	int bottom = (int)min_i64((int)(lowest + reach) + 1, slice->bottom);
 
-	for (int y = (int)max_i64((int)(highest - reach + 0.5F), slice->top); y < bottom; y++) {
+	for (int y = (int)max_i64((int)(highest - reach), slice->top); y < bottom; y++) {
 		float nearest = reach * reach;
 
 		for (const struct segment *segment = slice->first; segment < slice->end;

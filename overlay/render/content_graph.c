@@ -193,7 +193,7 @@ void graph_fill(struct graph *graph, const struct snapshot *snapshot)
 	double top_us = history ? frame_top_us(history) : 0;
 
 	graph->is_shown = true;
-	if (top_us > 0)
+	if (history && top_us > 0)
 		plot_frames(graph, snapshot, top_us);
 	else if (history && snapshot->waits_measured && has_visible_waits(client))
 		plot_blocked_share(graph, snapshot);
@@ -210,27 +210,32 @@ void graph_fill(struct graph *graph, const struct snapshot *snapshot)
 enum { SPARK_POINTS = HISTORY_BINS / SPARK_BINS_PER_POINT - 1 };
 
 /* Returns the highest. Each bin always joins the same neighbours, so the line just scrolls. */
-static double sum_for_spark(double sums[SPARK_POINTS], const struct snapshot *snapshot,
-			    const struct client_figures *client, bool of_waits)
+static double average_for_spark(double means[SPARK_POINTS], const struct snapshot *snapshot,
+				const struct client_figures *client, bool of_waits)
 {
 	size_t spare = (uint64_t)(snapshot->history_end_ns / BIN_NS) % SPARK_BINS_PER_POINT;
 	size_t bin = SPARK_BINS_PER_POINT - spare, first = first_whole_bin(snapshot);
 	double highest = 0;
 
 	for (size_t i = 0; i < SPARK_POINTS; i++, bin += SPARK_BINS_PER_POINT) {
-		const struct history_bin *bins = client->history ? client->history + bin : NULL;
+		double sum = 0, count = 0;
 
-		sums[i] = bins && bin >= first ? 0 : NOT_MEASURED;
-		for (size_t k = 0; sums[i] >= 0 && k < SPARK_BINS_PER_POINT; k++)
-			sums[i] += of_waits ? bins[k].blocked_ns : bins[k].requests;
-		highest = fmax(highest, sums[i]);
+		for (size_t k = bin; client->history && k < bin + SPARK_BINS_PER_POINT; k++) {
+			if (k < first)
+				continue;
+			sum += of_waits ? client->history[k].blocked_ns
+					: client->history[k].requests;
+			count++;
+		}
+		means[i] = count > 0 ? sum / count : NOT_MEASURED;
+		highest = fmax(highest, means[i]);
 	}
 	return highest;
 }
 
 void sparks_fill(struct table *table, const struct snapshot *snapshot)
 {
-	double sums[ROW_LIMIT][SPARK_POINTS], highest = 0;
+	double means[ROW_LIMIT][SPARK_POINTS], highest = 0;
 	bool of_waits = false;
 
 	for (size_t i = 0; i < table->row_count; i++)
@@ -240,8 +245,8 @@ void sparks_fill(struct table *table, const struct snapshot *snapshot)
 	table->spark_title = of_waits ? "BLOCKED" : "REQUESTS";
 	for (size_t i = 0; i < table->row_count; i++)
 		if (table->rows[i].client)
-			highest = fmax(highest, sum_for_spark(sums[i], snapshot,
-							      table->rows[i].client, of_waits));
+			highest = fmax(highest, average_for_spark(means[i], snapshot,
+								  table->rows[i].client, of_waits));
 	for (size_t i = 0; i < table->row_count; i++) {
 		struct row *row = &table->rows[i];
 
@@ -249,6 +254,6 @@ void sparks_fill(struct table *table, const struct snapshot *snapshot)
 			continue;
 		row->spark = (struct series){ SPARK_POINTS, .ink = row->ink, .is_filled = true };
 		for (size_t k = 0; k < SPARK_POINTS; k++)
-			row->spark.points[k] = series_point(sums[i][k], highest);
+			row->spark.points[k] = series_point(means[i][k], highest);
 	}
 }

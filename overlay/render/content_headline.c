@@ -1,6 +1,8 @@
 /* Words the top of the panel: is my game blocked on the GPU, for how long, and behind whom? */
 #include "content.h"
 
+#include "gauge_text.h"
+
 #include <string.h>
 
 bool has_visible_waits(const struct client_figures *client)
@@ -37,7 +39,8 @@ void describe_gpu(struct phrase *phrase, const struct gpu_figures *gpu, int64_t 
 		phrase_add_item(phrase, INK_DIM, "%s",
 				format_share(gpu->busy_ns, duration_ns).text);
 	if (clock)
-		phrase_add_item(phrase, INK_DIM, "%.0f MHz", (double)clock->value);
+		phrase_add_item(phrase, INK_DIM, "%s",
+				format_gauge(GAUGE_FREQUENCY, clock->value).text);
 }
 
 static void set_figure(struct headline *headline, struct short_text figure, const char *caption)
@@ -62,6 +65,7 @@ static void set_blocked_share(struct headline *headline, const struct snapshot *
 
 	if (client->blocked_ns <= 0) {
 		set_no_figure(headline, true);
+		headline->caption = "no GPU waits seen just now";
 	} else if (client->only_helpers_wait || client->direct_blocked_ns <= 0) {
 		set_figure(headline, any, "GPU work outstanding");
 	} else {

@@ -129,6 +129,15 @@ static void describe_contention(struct phrase *phrase, const struct blame *blame
 		phrase_add(phrase, INK_DIM, " also had work queued");
 }
 
+static bool has_namesake(const struct snapshot *snapshot, const struct client_label *label)
+{
+	for (size_t i = 0; i < snapshot->client_count; i++)
+		if (snapshot->clients[i].label.pid != label->pid &&
+		    strcmp(snapshot->clients[i].label.name, label->name) == 0)
+			return true;
+	return false;
+}
+
 static void add_client(struct table *table, const struct snapshot *snapshot,
 		       const struct client_figures *client)
 {
@@ -138,6 +147,8 @@ static void add_client(struct table *table, const struct snapshot *snapshot,
 
 	client_name(name, &client->label);
 	phrase_add_styled(&row->name, INK_TEXT, SPAN_ELASTIC, name);
+	if (client->label.name[0] && has_namesake(snapshot, &client->label))
+		phrase_add(&row->name, INK_DIM, " %d", client->label.pid);
 	set_cells(row, &figures, snapshot->rate_duration_ns);
 	describe_engines(&row->engines, snapshot, client);
 	if (client->behind.count > 0)

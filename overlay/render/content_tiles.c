@@ -1,57 +1,35 @@
 /* Words the optional sections: the leading GPU's engines, and its sensors. */
 #include "content.h"
 
+#include "gauge_text.h"
+
 #include <math.h>
-#include <stdlib.h>
 
 enum { ENGINE_TILE_LIMIT = 12, BUSY_COLOUR = 1, WAIT_COLOUR = 0, SEMAPHORE_COLOUR = 3 };
 
-enum unit { UNIT_SHARE, UNIT_MHZ, UNIT_RATE, UNIT_MICROWATTS, UNIT_MILLIDEGREES, UNIT_BYTES };
-
 static const struct sensor {
-	const char *name;
-	enum unit unit;
 	enum gauge_kind kind;
-	const char *second_name; /* of a second gauge on the same axis, or NULL */
-	enum gauge_kind second_kind;
+	enum gauge_kind second_kind; /* of a second gauge on the same axis, if that has a name */
+	const char *second_name;
+	bool is_share;
 } sensors[] = {
-	{ "clock", UNIT_MHZ, GAUGE_FREQUENCY, "asked", GAUGE_REQUESTED_FREQUENCY },
-	{ "power", UNIT_MICROWATTS, GAUGE_POWER, "package", GAUGE_PACKAGE_POWER },
-	{ "temperature", UNIT_MILLIDEGREES, .kind = GAUGE_TEMPERATURE },
-	{ "VRAM", UNIT_BYTES, GAUGE_VRAM_USED, "of", GAUGE_VRAM_TOTAL },
-	{ "RC6 sleep", UNIT_SHARE, .kind = GAUGE_RC6 },
-	{ "interrupts", UNIT_RATE, .kind = GAUGE_INTERRUPTS },
-	{ "GPU load", UNIT_SHARE, .kind = GAUGE_BUSY },
-	{ "CPU load", UNIT_SHARE, .kind = GAUGE_CPU_LOAD },
+	{ GAUGE_FREQUENCY, GAUGE_REQUESTED_FREQUENCY, .second_name = "asked" },
+	{ GAUGE_POWER, GAUGE_PACKAGE_POWER, .second_name = "package" },
+	{ .kind = GAUGE_TEMPERATURE },
+	{ GAUGE_VRAM_USED, GAUGE_VRAM_TOTAL, .second_name = "of" },
+	{ GAUGE_RC6, .is_share = true },
+	{ .kind = GAUGE_INTERRUPTS },
+	{ GAUGE_BUSY, .is_share = true },
+	{ GAUGE_CPU_LOAD, .is_share = true },
 };
 
 _Static_assert(ENGINE_TILE_LIMIT + ARRAY_LENGTH(sensors) <= TILE_LIMIT, "every tile has room");
 
-static void add_value(struct phrase *phrase, enum ink ink, enum unit unit, int64_t value)
+static void add_gauge(struct tile *tile, const struct gauge_figures *gauge, double top,
+		      enum ink ink)
 {
-	long long tenths_of_watts = llabs(value / 50000 + 1) / 2;
-
-	switch (unit) {
-	case UNIT_SHARE:
-		phrase_add(phrase, ink, "%s", format_share(value, SHARE_WHOLE).text);
-		break;
-	case UNIT_MHZ:
-		phrase_add(phrase, ink, "%.0f MHz", (double)value);
-		break;
-	case UNIT_RATE:
-		phrase_add(phrase, ink, "%s/s", format_count(value).text);
-		break;
-	case UNIT_MICROWATTS:
-		phrase_add(phrase, ink, "%s%lld.%lld W", value < 0 ? "-" : "", tenths_of_watts / 10,
-			   tenths_of_watts % 10);
-		break;
-	case UNIT_MILLIDEGREES:
-		phrase_add(phrase, ink, "%.0f °C", (double)value / 1000);
-		break;
-	case UNIT_BYTES:
-		phrase_add(phrase, ink, "%s", format_bytes(value).text);
-		break;
-	}
+	phrase_add(&tile->line.right, INK_TEXT, "%s", format_gauge(gauge->kind, gauge->value).text);
+	chart_add_gauge(&tile->chart, gauge, top, ink);
 }
 
 static struct tile *add_tile(struct content *content, const char *name)
@@ -64,12 +42,12 @@ static struct tile *add_tile(struct content *content, const char *name)
 }
 
 static void add_second_gauge(struct tile *tile, const struct gauge_figures *gauge, const char *name,
-			     enum unit unit, double top, enum ink ink)
+			     double top, enum ink ink)
 {
 	if (!gauge)
 		return;
-	phrase_add(&tile->line.right, ink, "  %s ", name);
-	add_value(&tile->line.right, ink, unit, gauge->value);
+	phrase_add(&tile->line.right, ink, "  %s %s", name,
+		   format_gauge(gauge->kind, gauge->value).text);
 	chart_add_gauge(&tile->chart, gauge, top, ink);
 }
 
@@ -83,14 +61,13 @@ static void add_engine(struct content *content, const struct gpu_figures *gpu,
 {
 	struct tile *tile = add_tile(content, busy->engine);
 
-	add_value(&tile->line.right, INK_TEXT, UNIT_SHARE, busy->value);
-	chart_add_gauge(&tile->chart, busy, SHARE_WHOLE, ink_of_colour(BUSY_COLOUR));
+	add_gauge(tile, busy, SHARE_WHOLE, ink_of_colour(BUSY_COLOUR));
 	add_second_gauge(tile,
 			 snapshot_gauge(gpu->gauges, gpu->gauge_count, GAUGE_WAIT, busy->engine),
-			 "wait", UNIT_SHARE, SHARE_WHOLE, ink_of_colour(WAIT_COLOUR));
+			 "wait", SHARE_WHOLE, ink_of_colour(WAIT_COLOUR));
 	add_second_gauge(
 		tile, snapshot_gauge(gpu->gauges, gpu->gauge_count, GAUGE_SEMAPHORE, busy->engine),
-		"sema", UNIT_SHARE, SHARE_WHOLE, ink_of_colour(SEMAPHORE_COLOUR));
+		"sema", SHARE_WHOLE, ink_of_colour(SEMAPHORE_COLOUR));
 }
 
 /* Where the driver has no gauges for its engines, their traced requests still give the load. */
@@ -111,9 +88,9 @@ static void add_traced_engines(struct content *content, const struct snapshot *s
 
 void engine_tiles_fill(struct content *content, const struct snapshot *snapshot)
 {
-	const struct gpu_figures *gpu = snapshot->gpu_count > 0 ? &snapshot->gpus[0] : NULL;
+	const struct gpu_figures *gpu = snapshot->gpus;
 
-	for (size_t i = 0; gpu && i < gpu->gauge_count; i++)
+	for (size_t i = 0; snapshot->gpu_count > 0 && i < gpu->gauge_count; i++)
 		if (gpu->gauges[i].kind == GAUGE_BUSY && gpu->gauges[i].engine[0] &&
 		    content->tile_count < ENGINE_TILE_LIMIT)
 			add_engine(content, gpu, &gpu->gauges[i]);
@@ -152,18 +129,17 @@ static void add_sensor(struct content *content, const struct snapshot *snapshot,
 	const struct gauge_figures *gauge = find_gauge(snapshot, sensor->kind);
 	const struct gauge_figures *second =
 		sensor->second_name ? find_gauge(snapshot, sensor->second_kind) : NULL;
-	struct tile *tile = add_tile(content, sensor->name);
-	double top = sensor->unit == UNIT_SHARE
-			     ? SHARE_WHOLE
-			     : 1.1 * fmax(highest_point(gauge), highest_point(second));
+	struct tile *tile = add_tile(
+		content, sensor->kind == GAUGE_BUSY ? "GPU load" : gauge_label(sensor->kind));
+	double top = sensor->is_share ? SHARE_WHOLE
+				      : 1.1 * fmax(highest_point(gauge), highest_point(second));
 
 	if (gauge)
-		add_value(&tile->line.right, INK_TEXT, sensor->unit, gauge->value);
+		add_gauge(tile, gauge, top, INK_GOOD);
 	else
 		phrase_add(&tile->line.right, INK_DIM, "%s",
 			   sensor->kind == GAUGE_CPU_LOAD ? "n/a" : why_unread(snapshot));
-	chart_add_gauge(&tile->chart, gauge, top, INK_GOOD);
-	add_second_gauge(tile, second, sensor->second_name, sensor->unit, top, INK_DIM);
+	add_second_gauge(tile, second, sensor->second_name, top, INK_DIM);
 }
 
 void sensor_tiles_fill(struct content *content, const struct snapshot *snapshot)

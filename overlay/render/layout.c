@@ -5,6 +5,7 @@ enum {
 	GAP = 10,
 	FPS_LEFT = 240,
 	GRAPH_HEIGHT = 74,
+	GRAPH_GUTTER = 52,
 	TILE_HEIGHT = 36,
 	TILES_ACROSS = 2,
 	SMALL_LINE = 15,
@@ -152,6 +153,8 @@ static void place_graph(struct layout *layout, const struct graph *graph)
 
 	int rule = box.bottom - (box.bottom - box.top) * graph->rule / SERIES_TOP;
 
+	/* The line's label has a gutter, or it would cover the newest stall. */
+	box.right -= px(layout, GRAPH_GUTTER);
 	scene_add_dashes(scene, (struct box){ box.left, rule, box.right, rule + px(layout, 0.7) },
 			 ink_pixel(INK_TEXT, 0.28));
 	place_chart(layout, box, &graph->chart);
@@ -160,7 +163,9 @@ static void place_graph(struct layout *layout, const struct graph *graph)
 					     graph->chart.series[i].name) +
 			      px(layout, GAP);
 	label.anchor = ANCHOR_RIGHT;
-	label.baseline = rule - px(layout, 4);
+	label.left = box.right + px(layout, 1);
+	label.right = layout->right - px(layout, 4);
+	label.baseline = rule + px(layout, 4);
 	scene_add_text(scene, label, INK_DIM, graph->rule_label.text);
 	place_stall_marks(layout, box, graph->has_stall);
 }

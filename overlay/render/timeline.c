@@ -87,9 +87,12 @@ static void on_event(void *context, const struct event *event)
 	if (event->kind == EVENT_VBLANK)
 		tracks_add_mark(tracks, track_of_lane(timeline, TRACK_VBLANKS, event->vblank.crtc),
 				now_ns);
-	if (event->kind == EVENT_FRAME && event->frame_ns > 0)
-		tracks_add_span(tracks, track_of_lane(timeline, TRACK_FRAMES, (uint32_t)event->pid),
-				now_ns - min_i64(event->frame_ns, now_ns), now_ns);
+	if (event->kind == EVENT_FRAME && event->frame_ns > 0) {
+		struct track *frames = track_of_lane(timeline, TRACK_FRAMES, (uint32_t)event->pid);
+
+		tracks_add_span(tracks, frames, now_ns - min_i64(event->frame_ns, now_ns), now_ns);
+		tracks_add_mark(tracks, frames, now_ns);
+	}
 	if (is_loss)
 		tracks_add_mark(tracks, track_of_lane(timeline, TRACK_LOSSES, LANE_SHARED), now_ns);
 	if (event->kind == EVENT_GAP) {

@@ -3,7 +3,7 @@
 #include "timeline_plot.h"
 
 #include <inttypes.h>
-#include <math.h>
+#include <string.h>
 
 #define SCALE 1.5
 
@@ -47,7 +47,7 @@ static struct slot place_key(const struct layout *layout, struct slot slot, uint
 				      slot.left + px(layout, 9), slot.baseline },
 			px(layout, 2), colour);
 	text.left += px(layout, 14);
-	text.right = text.left + (slot.right - layout->left) / (COLOUR_COUNT + 1) - px(layout, 26);
+	text.right = text.left + (slot.right - layout->left) / (COLOUR_COUNT + 1) - px(layout, 30);
 	slot.left = text.left + scene_add_phrase(layout->scene, text, label) + px(layout, 16);
 	return slot;
 }
@@ -61,7 +61,7 @@ static void place_legend(struct layout *layout, const struct lanes *lanes)
 		struct phrase label = { 0 };
 
 		phrase_add_client(&label, client, 0);
-		if (client->name[0] && client->pid > 0)
+		if (client->pid > 0 && strncmp(phrase_text(&label, 0), "pid ", 4) != 0)
 			phrase_add(&label, INK_DIM, " %d", client->pid);
 		slot = place_key(layout, slot, ink_pixel(ink_of_colour(client->colour), 1), &label);
 	}
@@ -204,10 +204,13 @@ static void place_notes(struct layout *layout, const struct snapshot *total, boo
 {
 	layout_divider(layout);
 	layout_paragraph(layout, NULL,
-			 "Engines: solid while a request runs, faint while it is queued or its "
-			 "start is unknown, and a tick at each submission. Where a pixel spans "
-			 "several, height is the share of its time. A triangle marks a stall.",
+			 "A request is solid while it runs, and faint while it is queued or may be "
+			 "running. A tick marks its submission, and a triangle a stall. A bar "
+			 "lower than its lane fills that share of its pixel's time.",
 			 INK_DIM, NOTE_LINE_LIMIT);
+	if (total->start_ns > total->run_start_ns)
+		layout_paragraph(layout, NULL,
+				 "Requests submitted before this range are not drawn.", INK_DIM, 1);
 	if (has_merged)
 		layout_paragraph(layout, NULL,
 				 "Too many clients and threads to keep apart: a lane may lack its "

@@ -4,6 +4,9 @@
 
 #define PENDING_OPACITY 0.45
 
+/* Frames at least this wide are drawn apart. */
+enum { WIDE_FRAME_PIXELS = 6 };
+
 int plot_x(const struct plot *plot, int64_t time_ns)
 {
 	double share = (double)(time_ns - plot->start_ns) / (double)plot->duration_ns;
@@ -109,8 +112,11 @@ static void plot_column(const struct plot *plot, const struct lane *lane, struct
 		if (column.has_mark)
 			scene_add_stall_mark(scene, box.left, box.bottom);
 	} else if (lane->kind == LANE_FRAMES) {
+		bool are_wide =
+			lane->tracks[0]->spans < (plot->right - plot->left) / WIDE_FRAME_PIXELS;
+
 		stack(scene, box, (double[INK_COUNT]){ [INK_TEXT] = column.highest },
-		      (double)lane->longest_ns, 0.6);
+		      (double)lane->longest_ns, are_wide && column.has_mark ? 0.1 : 0.6);
 	} else if (column.has_mark || column.sum > 0) {
 		scene_add_plate(scene, box, 0,
 				ink_pixel(lane->kind == LANE_LOSSES ? INK_WARNING : INK_DIM, 1));

@@ -17,7 +17,7 @@ enum track_kind {
 	TRACK_RUNNING, /* a client's requests on the engine `lane` */
 	TRACK_PENDING, /* the same while not known to run; marks are submissions */
 	TRACK_WAITS,   /* of the thread `lane`; marks are stalls */
-	TRACK_FRAMES,  /* of the process `lane`; a bin holds the longest, and not a sum */
+	TRACK_FRAMES, /* of the process `lane`; a bin holds the longest, and marks are their ends */
 	TRACK_VBLANKS, /* of the display `lane`, as marks */
 	TRACK_LOSSES,
 };

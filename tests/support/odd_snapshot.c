@@ -20,8 +20,9 @@ const char *odd_text(uint64_t *seed)
 		"\xff\xfe\xc2\x9b",
 		"Z\u0334\u0327\u031b\u0353\u0342\u0342\u0342\u0342\u0342\u0342\u0342\u0342jg",
 		"\u0301\u0301\u0301\u200b\u200d\ufdfd\ufdfd\ufdfd",
-		"Saved /home/a/very/long/path/that/has/no/space/in/it/and/so/must/be/broken/some"
-		"where/else/than/at/a/space/gpu-overlay.png, and then a good many short words too",
+		("Saved /home/a/very/long/path/that/has/no/space/in/it/and/so/must/be/broken/some"
+		 "where/else/than/at/a/space/gpu-overlay.png, and then a good many short words "
+		 "too"),
 	};
 
 	return texts[random_next(seed) % ARRAY_LENGTH(texts)];

@@ -183,11 +183,11 @@ TEST(a_slow_frame_its_blocked_time_and_its_stall_line_up)
 	cairo_rectangle_int_t mark = find_colour(surface, ink_pixel(INK_WARNING, 1));
 	int middle = mark.x + mark.width / 2, width = area_of(surface).width;
 	/* Over the ordinary frames and under the legend, only the spike is left. */
-	cairo_rectangle_int_t band = { 0, mark.y - 100, width, 40 };
+	cairo_rectangle_int_t band = { 0, mark.y - 100, width * 85 / 100, 40 };
 	uint32_t colours[] = { ink_pixel(INK_TEXT, 1),
 			       ink_pixel(ink_of_colour(snapshot->headline->label.colour), 1) };
 
-	assert_in_range(middle, width * 73 / 100, width * 76 / 100);
+	assert_in_range(middle, width * 65 / 100, width * 68 / 100);
 	for (size_t i = 0; i < ARRAY_LENGTH(colours); i++) {
 		cairo_rectangle_int_t spike = find_colour_in(surface, colours[i], band);
 

@@ -215,6 +215,22 @@ TEST(rows_that_do_not_fit_are_summed_and_the_headline_stays)
 	story_end(account);
 }
 
+TEST(clients_of_one_name_are_told_apart_by_pid)
+{
+	struct account *account = begin_game();
+
+	story_wait(account, 0, game, 1000);
+	story_wait(account, 2000, encoder, 2000);
+	show(story_interval(account, 1000000), &full);
+	assert_shows("\nobs 0 1 2.00 ms");
+	story_name(account, 1000000, (struct task){ 30, 30 }, "obs");
+	story_wait(account, 1000000, (struct task){ 30, 30 }, 3000);
+	show(story_interval(account, 2000000), &full);
+	assert_shows("\nobs 20 0 0 0 ms");
+	assert_shows("\nobs 30 0 1 3.00 ms");
+	story_end(account);
+}
+
 TEST(warnings_show_with_and_without_the_breakdown)
 {
 	struct account *account = begin_game();
@@ -269,7 +285,7 @@ TEST(gauges_and_oa_show_in_their_sections)
 	assert_shows("power 172.0 W");
 	assert_shows("temperature -5 °C");
 	assert_shows("interrupts 1,234/s");
-	assert_shows("VRAM n/a");
+	assert_shows("VRAM used n/a");
 	assert_shows("OA: busy 80% · 1200 MHz · EU active 50%, stalled n/a · 2 gaps");
 	assert_shows("OA contexts: 0x20 70%");
 	show(snapshot, &full);
@@ -286,7 +302,7 @@ static void assert_is_text_within(char *line, int columns)
 		char *end = escape + 2 + strspn(escape + 2, "0123456789;");
 
 		assert_int_equal(*end, 'm');
-		memmove(escape, end + 1, strlen(end));
+		memmove(escape, end + 1, strlen(end + 1) + 1);
 	}
 	text_clean(clean, sizeof(clean), line);
 	assert_string_equal(clean, line);
@@ -330,6 +346,7 @@ int main(void)
 		cmocka_unit_test(blame_claims_no_more_than_is_known),
 		cmocka_unit_test(steady_contention_shows_in_the_row_and_the_verdict),
 		cmocka_unit_test(rows_that_do_not_fit_are_summed_and_the_headline_stays),
+		cmocka_unit_test(clients_of_one_name_are_told_apart_by_pid),
 		cmocka_unit_test(warnings_show_with_and_without_the_breakdown),
 		cmocka_unit_test(gauges_and_oa_show_in_their_sections),
 		cmocka_unit_test(anything_stays_text_and_within_the_terminal),
