@@ -13,6 +13,7 @@
 
 enum {
 	NAME_COLUMNS = 16, /* a name has at most 15 bytes, and is padded to this */
+	LATENCY_NAME_COLUMNS = 8,
 	LEAST_FRACTION_DIGITS = 6,
 	MOST_FRACTION_DIGITS = 9,
 	MOST_ID_DIGITS = 9,
@@ -226,6 +227,9 @@ bool text_task_parse(struct slice text, struct text_task *task)
 	*task = (struct text_task){ .pid = ID_UNKNOWN, .tid = ID_UNKNOWN, .cpu = ID_UNKNOWN };
 	drop_blanks(&text);
 	drop_flags(&text, &task->cpu);
+
+	bool is_latency_layout = task->cpu != ID_UNKNOWN;
+
 	if (!drop_cpu(&text, &task->cpu) || !drop_tgid(&text, &task->pid))
 		return false;
 	if (is_exiting_task(text))
@@ -236,6 +240,9 @@ bool text_task_parse(struct slice text, struct text_task *task)
 	if (slice_size(text) > NAME_COLUMNS &&
 	    (is_blank(text.end[-NAME_COLUMNS]) || is_blank(text.end[-NAME_COLUMNS - 1])))
 		text.start = text.end - NAME_COLUMNS;
+	if (is_latency_layout && slice_size(text) > LATENCY_NAME_COLUMNS + 2 &&
+	    memcmp(text.end - LATENCY_NAME_COLUMNS - 2, ": ", 2) == 0)
+		text.start = text.end - LATENCY_NAME_COLUMNS;
 	slice_skip_blanks(&text);
 	if (!is_placeholder(text, task->tid))
 		task->name = text;

@@ -102,19 +102,25 @@ static inline void identify_thread(struct text_source *text, const struct text_t
 								 .cpu = sample->cpu });
 }
 
+/* perf's period, or the "(+20)" of `trace-cmd report --ts-diff`. */
+static void skip_number_column(struct slice *rest)
+{
+	struct slice after = *rest;
+	bool is_difference = slice_take_word(&after, "(+");
+	int64_t number;
+
+	if (slice_take_number(&after, &number) &&
+	    slice_take_word(&after, is_difference ? ")" : " "))
+		*rest = after;
+	slice_skip_blanks(rest);
+}
+
 /* Whether `record` is a sample to be yielded. */
 static inline bool read_event(struct text_source *text, const struct text_task *task,
 			      struct slice rest, struct record *record)
 {
-	int64_t period;
-
-	if (slice_size(rest) && is_digit(*rest.start)) {
-		struct slice after = rest;
-
-		if (slice_take_number(&after, &period) && slice_take_word(&after, " "))
-			rest = after;
-		slice_skip_blanks(&rest);
-	}
+	if (slice_size(rest) && (is_digit(*rest.start) || *rest.start == '('))
+		skip_number_column(&rest);
 	if (slice_take_word(&rest, "PERF_RECORD_")) {
 		read_perf_record(text, rest, record);
 		return false;
@@ -167,6 +173,24 @@ static void find_line_ending(struct text_source *text)
 		text->line_ending = '\n';
 	else if (buffer_size(buffer) > LINE_LIMIT || text->input_has_ended)
 		text->line_ending = '\r';
+}
+
+/* Web pages and mail keep their columns with these. */
+static void replace_no_break_spaces(struct buffer *buffer)
+{
+	char *end = buffer->bytes + buffer->end;
+	char *to = memchr(buffer->bytes + buffer->start, '\xc2', buffer_size(buffer));
+
+	if (!to)
+		return;
+	for (const char *from = to; from < end; from++, to++) {
+		*to = *from;
+		if (from[0] == '\xc2' && from + 1 < end && from[1] == '\xa0') {
+			*to = ' ';
+			from++;
+		}
+	}
+	buffer->end = (size_t)(to - buffer->bytes);
 }
 
 static inline bool take_line(struct text_source *text, struct slice *line)
@@ -229,6 +253,7 @@ static enum source_step read_more(struct text_source *text, struct error *error)
 
 	text->base.bytes_read = text->input.offset;
 	text->input_has_ended = step == SOURCE_END;
+	replace_no_break_spaces(&text->input.buffer);
 	if (!text->line_ending)
 		find_line_ending(text);
 	/* A stream that has run dry should show what it has. */
@@ -287,6 +312,7 @@ struct source *text_source_open(struct input input, struct error *error)
 	text->base = (struct source){ .ops = &ops, .fd = input.fd, .bytes_total = input.file_size };
 	text->input = input;
 	text->times.queue = &text->queue;
+	replace_no_break_spaces(&text->input.buffer);
 	find_line_ending(text);
 	return &text->base;
 }

@@ -75,7 +75,7 @@ static bool end_input(struct trace_dat_source *dat, bool is_whole, struct error 
 	if (!time_ns) {
 		input_fail(&dat->pipe, error, "it is trace.dat, but %s",
 			   is_whole ? "holds no events: none were recorded, or it is cut off"
-				    : "too damaged for libtracecmd");
+				    : "cut off, or too damaged for libtracecmd");
 		return false;
 	}
 	record_queue_damaged(&dat->queue, time_ns, dat->damaged_count);

@@ -1,6 +1,6 @@
 #include "recording.h"
 
-#include "../../overlay/report/totals.h"
+#include "totals.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,0 +1,95 @@
+#!/bin/bash
+# Recordings that other people made on real GPUs. The figures come from trace-cmd and a script.
+. tests/support/harness.sh
+. tests/support/recordings.sh
+
+# assert_requests '{"NAME-PID": COUNT, ...}'
+assert_requests() {
+	assert_report --argjson expected "$1" \
+		'[.clients[] | select(.requests > 0) | {"\(.name)-\(.pid)": .requests}] | add == '\$expected
+}
+
+test_i915_with_waits() {
+	need_public_data
+	report "$PUBLIC_DATA/i915/h264enc-waits.log"
+	assert_requests '{"h264encode-9687": 180, "Xorg-1272": 9, "gnome-shell-1441": 9}'
+	assert_report '[.clients[] | select(.pid == 9687) | .engines[] | [.name, .requests]] ==
+		[["ring0", 120], ["ring2", 60]]'
+	assert_report '[.clients[] | select(.waits > 0) | [.pid, .waits, .wait_total_ns, .wait_max_ns]]
+		== [[9688, 45, 13706000, 871000]]'
+}
+
+test_i915_with_low_level_events() {
+	need_public_data
+	report "$PUBLIC_DATA/i915/h264encode-low-level.txt"
+	assert_requests '{"Xorg-937": 546, "h264encode-23057": 180, "compiz-1783": 177, "code-2062": 115}'
+	assert_report 'all(.clients[]; .waits == null and .wait_total_ns == null) and
+		.duration_ns == .rate_duration_ns'
+}
+
+test_i915_with_four_requests() {
+	need_public_data
+	report "$PUBLIC_DATA/i915/ffmpeg-tiny.txt"
+	assert_requests '{"ffmpeg-13072": 2, "ffmpeg-13073": 1, "ffmpeg-13074": 1}'
+}
+
+test_replay_draws_them_with_the_same_totals() {
+	local file counts='[.clients[] | [.pid, .requests, .waits, .wait_total_ns]]'
+	need_public_data
+	for file in "$PUBLIC_DATA"/i915/*; do
+		report "$file"
+		rm -f "$WORK/panel.png" "$WORK/replay.json"
+		"$OVERLAY" replay --display none --speed 100 --summary "$WORK/replay.json" \
+			--screenshot "$WORK/panel.png" "$file"
+		assert_equal "$(jq -c "$counts" "$WORK/replay.json")" "$(jq -c "$counts" "$WORK/report.json")"
+		assert_contains "$WORK/panel.png" PNG
+	done
+}
+
+test_amdgpu_from_perf_script() {
+	local file=$PUBLIC_DATA/amdgpu/perf-script.txt
+	need_public_data
+	report "$file"
+	assert_requests '{"offscreen::test-3332795": 4, "java:cs0-3340528": 4, "weston:cs0-3339885": 4}'
+	# Job 783 is handed over while 782 still runs for 476,904 ns, and holds the ring only after it.
+	grep -E 'seqno=78[23]' "$file" | report -
+	assert_report '.clients[0].running_mean_ns == (476904 + 3068364) / 2'
+}
+
+test_amdgpu_in_every_version_of_trace_dat() {
+	local file
+	need_public_data
+	unzip -p "$PUBLIC_DATA/amdgpu/steamvr-a.zip" >"$WORK/6.dat"
+	convert_trace "$WORK/6.dat" "$WORK/7.dat" none
+	convert_trace "$WORK/6.dat" "$WORK/7-zstd.dat" zstd
+	trace-cmd report -t -i "$WORK/6.dat" >"$WORK/text.dat"
+	for file in "$WORK"/*.dat; do
+		report "$file"
+		assert_requests '{"VKRenderThread-5125": 9059, "RenderThread-4615": 2728,
+			"amdgpu_cs:0-1137": 2301, "pid 4643-4643": 701, "amdgpu_cs:0-2723": 111}'
+		assert_report '([.displays[].vblanks] | add) == 244 and
+			(.rate_duration_ns / 1e7 | round) == 163 and .late_events == 0'
+		assert_note "CPUs start at different times"
+	done
+}
+
+test_a_file_of_old_gpuvis_is_refused_with_the_cause() {
+	need_public_data
+	unzip -p "$PUBLIC_DATA/amdgpu/steamvr-b.zip" >"$WORK/b.dat"
+	assert_refused "$WORK/b.dat" gpuvis
+}
+
+test_excerpts() {
+	need_public_data
+	report "$PUBLIC_DATA/excerpts/detached-driver-wait.txt"
+	assert_report '[.clients[] | [.waits, .wait_total_ns]] == [[1, 2116000]]'
+	report "$PUBLIC_DATA/excerpts/i915-3.x.txt"
+	assert_requests '{"chrome-1539": 1}'
+	assert_report '([.clients[].waits] | add) == 0 and .late_events == 0'
+	report "$PUBLIC_DATA/excerpts/i915-4.14-4.19.txt"
+	assert_requests '{"weston-204": 1, "glmark2-es2-way-383": 1}'
+	report "$PUBLIC_DATA/excerpts/vblank-two-monitors.txt"
+	assert_report '[.displays[] | [.crtc, .vblanks]] == [[0, 1], [1, 1]]'
+}
+
+run_tests "$@"

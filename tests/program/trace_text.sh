@@ -1,0 +1,144 @@
+#!/bin/bash
+# Trace text as the tools print it, and as people save and paste it.
+. tests/support/harness.sh
+. tests/support/kernel.sh
+. tests/support/recordings.sh
+
+make_text() {
+	make_recording "$@" trace.dat trace.dat
+	trace-cmd report -i "$WORK/trace.dat" >"$WORK/clean.txt"
+}
+
+test_perf_script_with_its_usual_fields() {
+	local fields
+	make_recording --open-waits 4 perf perf.data
+	for fields in "" "--ns" "--header" "--show-task-events --show-round-events" "-F -cpu" \
+		"-F comm,pid,tid,cpu,time,event,trace" "-F comm,tid,time,event,trace" "-F +pid,+misc" \
+		"-F tid,time,event,trace"; do
+		echo "with $fields"
+		# shellcheck disable=SC2086
+		perf script -i "$WORK/perf.data" $fields | report -
+		assert_true_totals
+	done
+}
+
+test_a_client_is_a_process_only_where_the_text_names_one() {
+	make_recording --open-waits 4 perf perf.data
+	perf script -i "$WORK/perf.data" -F +pid | report --sort pid -
+	assert_report '[.clients[] | [.pid, .name, (.threads | length)]] ==
+		[[1000, "client 0", 2], [1001, "client 1", 2]]'
+	perf script -i "$WORK/perf.data" | report -
+	assert_report '.clients | length == 4'
+	assert_note "each thread is a client"
+}
+
+test_trace_cmd_report_with_its_usual_options() {
+	local options
+	make_text --instance 1
+	for options in "" -t -l -R -N --ts-diff; do
+		echo "with $options"
+		trace-cmd report -i "$WORK/trace.dat" $options | report -
+		assert_true_totals
+		assert_report 'all(.clients[].name; contains("gpu") | not)'
+	done
+}
+
+test_tracefs_with_and_without_process_ids() {
+	local instance=$TRACEFS/instances/gpu-overlay-test
+	add_probes i915/
+	mkdir -p "$instance"
+	at_end rmdir "$instance"
+	echo 1 >"$instance/options/record-tgid"
+	echo 1 >"$instance/events/i915/enable"
+	"$CLIENT" --requests 20 --wait-us 200 --threads 2 --name "my game-2" >"$WORK/client.json"
+	echo 0 >"$instance/events/i915/enable"
+	report "$instance/trace"
+	assert_report --slurpfile own "$WORK/client.json" "[.clients[] | {pid, requests, waits}] ==
+		[\$own[0] | {pid, requests, waits}] and .clients[0].name == \"my game-2\""
+	echo 0 >"$instance/options/record-tgid"
+	echo 0 >"$instance/options/irq-info"
+	report "$instance/trace"
+	assert_report '[.clients[].waits] == [20, 20, 20]'
+}
+
+test_saved_and_pasted_text_gives_the_same_report() {
+	local change
+	make_text
+	"$OVERLAY" report --json "$WORK/clean.txt" >"$WORK/clean.json"
+	# shellcheck disable=SC2016
+	for change in 'sed s/$/\\r/' 'tr \\n \\r' 'sed 1s/^/\\xef\\xbb\\xbf/' 'sed G' 'sed 1d' \
+		"sed 's/^ *//'" "sed 's/$/  /'" "sed 's/^/    /'" "sed 's/^/> /'" "tr -s ' '" \
+		"sed -E 's/  +/\t/g'" "unexpand -a" "sed 's/  /\xc2\xa0 /g'" tac \
+		"sed '1i\$ trace-cmd report\nIt stutters at 12:30:'" "sed -e '1i\`\`\`' -e '\$a\`\`\`'" \
+		"sed '9{p;s/^/#/}'"; do
+		echo "with $change"
+		eval "$change" <"$WORK/clean.txt" | report -
+		cmp "$WORK/clean.json" "$WORK/report.json"
+	done
+}
+
+test_shuffled_lines_are_sorted() {
+	make_text --requests 5000
+	shuf --random-source="$WORK/trace.dat" "$WORK/clean.txt" | report -
+	assert_true_totals
+}
+
+test_lines_too_far_out_of_order_are_counted() {
+	make_text --requests 30000
+	{ tail -n +6 "$WORK/clean.txt" && sed -n 2,5p "$WORK/clean.txt"; } | report -
+	assert_report '.late_events == 4 and ([.clients[].requests] | add) == 30000'
+	assert_note "out of order"
+}
+
+test_each_tools_lost_events_are_counted() {
+	make_text --lose 7
+	report "$WORK/clean.txt"
+	assert_report '.lost_events == 7'
+	sed 's/7 EVENTS DROPPED/LOST 8 EVENTS/' "$WORK/clean.txt" | report -
+	assert_report '.lost_events == 8'
+	sed 's/7 EVENTS DROPPED/EVENTS DROPPED/' "$WORK/clean.txt" | report -
+	assert_note "an unknown number of events lost"
+	sed '/DROPPED/d; 1c# entries-in-buffer/entries-written: 80/89   #P:2' "$WORK/clean.txt" |
+		report -
+	assert_report '.lost_events == 9'
+	make_recording --lose 6 perf perf.data
+	perf script -i "$WORK/perf.data" --show-lost-events 2>/dev/null | report -
+	assert_report '.lost_events == 6'
+}
+
+test_rates_begin_where_tracefs_says_that_the_last_cpu_does() {
+	make_text
+	sed '42i##### CPU 1 buffer started ####' "$WORK/clean.txt" | report -
+	assert_report '.duration_ns - .rate_duration_ns == 1000000'
+	assert_note "CPUs start at different times"
+}
+
+test_unreadable_lines_are_counted_and_placed() {
+	make_text
+	sed '7s/\[.*//; 30s/:/ /g' "$WORK/clean.txt" | report -
+	assert_note "2 lines could not be read as trace text, from line 7"
+}
+
+# Text has no end mark, so only a cut at the end of a line passes for a shorter trace.
+test_text_cut_at_any_byte_says_so() {
+	make_text --requests 3
+	"$TOOLS/cut_recording" "$WORK/clean.txt" | grep -vE ' (error|noted)$' >"$WORK/cuts"
+	assert_equal "$(cut -d ' ' -f 1 "$WORK/cuts")" \
+		"$(awk '{ size += length + 1 } NR > 1 { print size }' "$WORK/clean.txt")"
+	assert_lacks "$WORK/cuts" invented
+}
+
+test_other_files_are_refused_with_the_cause() {
+	make_text
+	assert_refused /dev/null "it is empty"
+	assert_refused "$WORK/absent" "No such file"
+	assert_refused "$WORK" "Is a directory"
+	assert_refused "$OVERLAY" "it is not perf.data"
+	assert_refused LICENSE "holds no trace lines"
+	gzip <"$WORK/clean.txt" >"$WORK/packed"
+	assert_refused "$WORK/packed" gunzip
+	iconv -t UTF-16 "$WORK/clean.txt" >"$WORK/wide"
+	assert_refused "$WORK/wide" "UTF-16"
+}
+
+run_tests "$@"
