@@ -15,7 +15,7 @@ void recorder_put(struct recorder *recorder, const struct record *record);
  * Gives the window as a run of its own: every RECORD_ENABLED, then the session, names, GPUs and
  * notes that still hold, stamped with the window's start, then the records.
  */
-void recorder_play(const struct recorder *recorder, const struct record_sink *sink);
+void recorder_play(struct recorder *recorder, const struct record_sink *sink);
 
 /* Whether every format has the text that a recording needs. */
 bool recorder_is_writable(const struct recorder *recorder);

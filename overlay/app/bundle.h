@@ -10,7 +10,7 @@ struct bundle {
 	const struct options *options;
 	cairo_surface_t *picture;
 	bool is_panel_only;
-	const struct recorder *recorder; /* NULL for the picture alone */
+	struct recorder *recorder; /* NULL for the picture alone */
 	bool includes_events;
 };
 

@@ -21,7 +21,7 @@ struct outcome {
 };
 
 void saver_init(struct saver *saver, const struct options *options, struct feed *feed,
-		struct screen *screen, const struct recorder *recorder)
+		struct screen *screen, struct recorder *recorder)
 {
 	char folder[PATH_MAX];
 	struct error error;

@@ -23,7 +23,7 @@ struct saver {
 
 /* `recorder` may be NULL. */
 void saver_init(struct saver *saver, const struct options *options, struct feed *feed,
-		struct screen *screen, const struct recorder *recorder);
+		struct screen *screen, struct recorder *recorder);
 
 /* Saves what was asked for, and waits for that. */
 void saver_finish(struct saver *saver);

@@ -115,6 +115,12 @@ static void learn_event(void *context, const struct event *event)
 	}
 }
 
+bool facts_may_be_in(const struct record *record)
+{
+	return record->kind != RECORD_SAMPLE ||
+	       strcmp(record->format->system, OWN_EVENT_SYSTEM) == 0;
+}
+
 void facts_learn(struct facts *facts, const struct record *record)
 {
 	uint32_t tid = (uint32_t)record->tid;
@@ -122,8 +128,7 @@ void facts_learn(struct facts *facts, const struct record *record)
 	switch (record->kind) {
 	case RECORD_SAMPLE:
 		facts->decoding = record;
-		if (strcmp(record->format->system, OWN_EVENT_SYSTEM) == 0)
-			decoder_put(facts->decoder, record);
+		decoder_put(facts->decoder, record);
 		break;
 	case RECORD_COMM:
 	case RECORD_EXEC:

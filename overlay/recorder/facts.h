@@ -9,7 +9,9 @@ struct facts;
 struct facts *facts_create(void);
 void facts_destroy(struct facts *facts);
 
-/* Takes every record that leaves the window, in order. */
+bool facts_may_be_in(const struct record *record);
+
+/* Takes every such record that leaves the window, in order. */
 void facts_learn(struct facts *facts, const struct record *record);
 
 /* The session first, and all stamped `time_ns`. */

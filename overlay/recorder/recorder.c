@@ -1,6 +1,9 @@
 /*
  * Records lie end to end in a queue of chunks. Unlike one ring of the budget's size, that keeps
  * resident only what the window needs, which is usually a small part of the budget.
+ *
+ * By the time a record is old it has left every cache, so chunks are dropped whole and unread, but
+ * for the few records that may state a fact. The window gets its exact start when it is played.
  */
 #include "recorder.h"
 
@@ -15,7 +18,10 @@ enum { CHUNK_SIZE = 32 * 1024 };
 struct chunk {
 	struct chunk *next;
 	size_t capacity, begin, end;
-	alignas(struct record) uint8_t bytes[]; /* each record is followed by its data */
+	int64_t newest_ns;
+	struct record *first_fact, *last_fact;
+	/* Records, each before its payload. Here their `data` points to the next possible fact. */
+	alignas(struct record) uint8_t bytes[];
 };
 
 struct recorder {
@@ -40,16 +46,29 @@ static struct record *record_at(struct chunk *chunk, size_t offset)
 	return (struct record *)(void *)(chunk->bytes + offset);
 }
 
-static void drop_oldest(struct recorder *recorder)
+static struct record with_payload(const struct record *stored)
+{
+	struct record record = *stored;
+
+	record.data = stored + 1;
+	return record;
+}
+
+static void learn_first_fact(struct recorder *recorder, struct chunk *chunk)
+{
+	struct record record = with_payload(chunk->first_fact);
+
+	facts_learn(recorder->facts, &record);
+	chunk->first_fact = (struct record *)chunk->first_fact->data;
+}
+
+static void drop_oldest_chunk(struct recorder *recorder)
 {
 	struct chunk *chunk = recorder->oldest;
-	const struct record *record = record_at(chunk, chunk->begin);
 
-	facts_learn(recorder->facts, record);
-	recorder->start_ns = max_i64(recorder->start_ns, record->time_ns);
-	chunk->begin += stored_size(record);
-	if (chunk->begin < chunk->end)
-		return;
+	while (chunk->first_fact)
+		learn_first_fact(recorder, chunk);
+	recorder->start_ns = max_i64(recorder->start_ns, chunk->newest_ns);
 	recorder->oldest = chunk->next;
 	if (!recorder->oldest)
 		recorder->newest = NULL;
@@ -63,7 +82,7 @@ static struct chunk *add_chunk(struct recorder *recorder, size_t needed)
 	size_t capacity = needed > CHUNK_SIZE ? needed : CHUNK_SIZE;
 
 	while (recorder->oldest && recorder->bytes + (int64_t)capacity > recorder->budget_bytes)
-		drop_oldest(recorder);
+		drop_oldest_chunk(recorder);
 
 	struct chunk *chunk = recorder->spare;
 
@@ -81,14 +100,23 @@ static struct chunk *add_chunk(struct recorder *recorder, size_t needed)
 	return chunk;
 }
 
-static void drop_before(struct recorder *recorder, int64_t time_ns)
+static void store(struct chunk *chunk, const struct record *record)
 {
-	while (recorder->oldest &&
-	       record_at(recorder->oldest, recorder->oldest->begin)->time_ns < time_ns)
-		drop_oldest(recorder);
-	/* Until a record with a time has left, the window starts where the run does. */
-	if (recorder->start_ns > 0)
-		recorder->start_ns = max_i64(recorder->start_ns, time_ns);
+	struct record *stored = record_at(chunk, chunk->end);
+
+	*stored = *record;
+	stored->data = NULL;
+	if (record->size)
+		memcpy(stored + 1, record->data, record->size);
+	chunk->end += stored_size(record);
+	chunk->newest_ns = max_i64(chunk->newest_ns, record->time_ns);
+	if (!facts_may_be_in(record))
+		return;
+	if (chunk->first_fact)
+		chunk->last_fact->data = stored;
+	else
+		chunk->first_fact = stored;
+	chunk->last_fact = stored;
 }
 
 void recorder_put(struct recorder *recorder, const struct record *record)
@@ -100,33 +128,50 @@ void recorder_put(struct recorder *recorder, const struct record *record)
 		recorder->formats[recorder->format_count++] = record->format;
 		return;
 	}
-	drop_before(recorder, record->time_ns - recorder->window_ns);
+	while (recorder->oldest &&
+	       recorder->oldest->newest_ns < record->time_ns - recorder->window_ns)
+		drop_oldest_chunk(recorder);
 
 	size_t size = stored_size(record);
 	struct chunk *chunk = recorder->newest;
 
-	if (!chunk || chunk->capacity - chunk->end < size)
-		chunk = add_chunk(recorder, size);
-
-	struct record *stored = record_at(chunk, chunk->end);
-
-	*stored = *record;
-	stored->data = stored + 1;
-	if (record->size)
-		memcpy(stored + 1, record->data, record->size);
-	chunk->end += size;
+	store(chunk && chunk->capacity - chunk->end >= size ? chunk : add_chunk(recorder, size),
+	      record);
 }
 
-void recorder_play(const struct recorder *recorder, const struct record_sink *sink)
+/* The oldest chunk always holds a record that is within the window. */
+static void trim_to_window(struct recorder *recorder)
 {
+	struct chunk *chunk = recorder->oldest;
+	int64_t start_ns = recorder->newest->newest_ns - recorder->window_ns;
+
+	for (const struct record *record;
+	     (record = record_at(chunk, chunk->begin))->time_ns < start_ns;) {
+		if (record == chunk->first_fact)
+			learn_first_fact(recorder, chunk);
+		recorder->start_ns = max_i64(recorder->start_ns, record->time_ns);
+		chunk->begin += stored_size(record);
+	}
+	/* Until a record with a time has left, the window starts where the run does. */
+	if (recorder->start_ns > 0)
+		recorder->start_ns = max_i64(recorder->start_ns, start_ns);
+}
+
+void recorder_play(struct recorder *recorder, const struct record_sink *sink)
+{
+	if (recorder->oldest)
+		trim_to_window(recorder);
 	for (size_t i = 0; i < recorder->format_count; i++)
 		sink->put(sink->context, &(struct record){ .kind = RECORD_ENABLED,
 							   .format = recorder->formats[i] });
 	facts_play(recorder->facts, recorder->start_ns, sink);
 	for (struct chunk *chunk = recorder->oldest; chunk; chunk = chunk->next) {
-		for (size_t at = chunk->begin; at < chunk->end;
-		     at += stored_size(record_at(chunk, at)))
-			sink->put(sink->context, record_at(chunk, at));
+		for (size_t at = chunk->begin; at < chunk->end;) {
+			struct record record = with_payload(record_at(chunk, at));
+
+			sink->put(sink->context, &record);
+			at += stored_size(&record);
+		}
 	}
 }
 

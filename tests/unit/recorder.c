@@ -56,7 +56,7 @@ static void put_in_decoder(void *context, const struct record *record)
 	decoder_put(context, record);
 }
 
-static void assert_plays(const struct recorder *recorder, const char *expected)
+static void assert_plays(struct recorder *recorder, const char *expected)
 {
 	char text[512] = "";
 	FILE *out = fmemopen(text, sizeof(text) - 1, "w");
