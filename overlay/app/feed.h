@@ -22,7 +22,10 @@ struct feed_ops {
 	void (*stop)(struct feed *feed);
 	/* Optional: nobody is looking, so wake rarely. */
 	void (*set_dozing)(struct feed *feed, bool is_dozing);
-	/* Optional: sets `is_catching_up` until all that has happened by now has been put. */
+	/*
+	 * Optional: sets `is_catching_up` until all that has happened by now has been put, and an
+	 * interval that only dozing kept open has ended.
+	 */
 	void (*catch_up)(struct feed *feed);
 	void (*destroy)(struct feed *feed);
 };

@@ -15,6 +15,7 @@
 #include "sensors.h"
 #include "waiting.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 
@@ -115,7 +116,10 @@ static bool reach_horizon(struct live_feed *live, int64_t horizon_ns)
 {
 	/* Horizons trail the clock, and jitter. */
 	int64_t slack_ns = live->interval_ns / 4;
-	bool ends_interval = horizon_ns >= live->due_ns - slack_ns;
+	int64_t undozed_due_ns = live->due_ns - live->interval_ns + live->options->interval_ns;
+	bool has_caught_up = live->feed.is_catching_up && horizon_ns >= live->catch_up_ns;
+	bool ends_interval = horizon_ns >= live->due_ns - slack_ns ||
+			     (has_caught_up && horizon_ns >= undozed_due_ns);
 
 	if (horizon_ns <= live->feed.time_ns)
 		return false;
@@ -125,13 +129,13 @@ static bool reach_horizon(struct live_feed *live, int64_t horizon_ns)
 	if (ends_interval) {
 		read_sensors(live, horizon_ns - 1, slack_ns);
 		live->due_ns += live->interval_ns;
-		if (live->due_ns - horizon_ns < live->interval_ns - slack_ns)
+		if (imaxabs(live->due_ns - horizon_ns - live->interval_ns) > slack_ns)
 			live->due_ns = horizon_ns + live->interval_ns;
 	}
 	order_push(live->order, &(struct record){ .kind = RECORD_HORIZON, .time_ns = horizon_ns });
 	put_released(live);
 	live->feed.time_ns = horizon_ns;
-	if (live->feed.is_catching_up && horizon_ns >= live->catch_up_ns) {
+	if (has_caught_up) {
 		live->feed.is_catching_up = false;
 		set_tick(live);
 	}
@@ -269,6 +273,9 @@ static void catch_up(struct feed *feed)
 {
 	struct live_feed *live = live_of(feed);
 
+	/* Requests that come faster than horizons must not put it off for ever. */
+	if (feed->is_catching_up)
+		return;
 	live->catch_up_ns = monotonic_ns();
 	feed->is_catching_up = true;
 	feed->wake_ns = 0;

@@ -42,7 +42,12 @@ void saver_init(struct saver *saver, const struct options *options, struct feed 
 
 void saver_request(struct saver *saver)
 {
+	struct feed *feed = saver->feed;
+
 	saver->is_requested = true;
+	/* The stutter that made the user press the key may still be in the kernel's rings. */
+	if (feed->ops->catch_up)
+		feed->ops->catch_up(feed);
 }
 
 /* With a game chosen only its stalls matter, and those of kernel threads never do. */
@@ -131,16 +136,10 @@ static void start_child(struct saver *saver)
 
 void saver_update(struct saver *saver)
 {
-	struct feed *feed = saver->feed;
-
-	if (saver->is_requested && saver->screen->snapshot && !saver->bundle.picture) {
+	if (saver->is_requested && !saver->feed->is_catching_up && saver->screen->snapshot &&
+	    !saver->bundle.picture)
 		take_picture(saver);
-		/* The stutter that made the user press the key may still be in the kernel's rings.
-		 */
-		if (feed->ops->catch_up)
-			feed->ops->catch_up(feed);
-	}
-	if (saver->bundle.picture && saver->fd < 0 && !feed->is_catching_up)
+	if (saver->bundle.picture && saver->fd < 0)
 		start_child(saver);
 }
 

@@ -117,8 +117,13 @@ static void learn_event(void *context, const struct event *event)
 
 bool facts_may_be_in(const struct record *record)
 {
-	return record->kind != RECORD_SAMPLE ||
-	       strcmp(record->format->system, OWN_EVENT_SYSTEM) == 0;
+	if (record->kind != RECORD_SAMPLE)
+		return true;
+
+	const char *system = record->format->system;
+
+	/* Every record passes here, and the first letter spares most of them a call. */
+	return system[0] == OWN_EVENT_SYSTEM[0] && strcmp(system, OWN_EVENT_SYSTEM) == 0;
 }
 
 void facts_learn(struct facts *facts, const struct record *record)

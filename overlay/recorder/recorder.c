@@ -139,14 +139,16 @@ void recorder_put(struct recorder *recorder, const struct record *record)
 	      record);
 }
 
-/* The oldest chunk always holds a record that is within the window. */
 static void trim_to_window(struct recorder *recorder)
 {
 	struct chunk *chunk = recorder->oldest;
 	int64_t start_ns = recorder->newest->newest_ns - recorder->window_ns;
 
-	for (const struct record *record;
-	     (record = record_at(chunk, chunk->begin))->time_ns < start_ns;) {
+	while (chunk->begin < chunk->end) {
+		const struct record *record = record_at(chunk, chunk->begin);
+
+		if (record->time_ns >= start_ns)
+			break;
 		if (record == chunk->first_fact)
 			learn_first_fact(recorder, chunk);
 		recorder->start_ns = max_i64(recorder->start_ns, record->time_ns);

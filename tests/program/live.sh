@@ -95,6 +95,21 @@ test_a_killed_capture_process_is_told_and_is_no_hung_gpu() {
 	assert_json "$WORK/lines" -s 'last | .clients | all((.blocked_ns // 0) == 0)'
 }
 
+test_a_stalled_reader_costs_no_events() {
+	add_probes
+	mkfifo "$WORK/pipe"
+	launch "$WORK/pipe" "$WORK/err" "$OVERLAY" --json --interval 2 --summary "$WORK/summary"
+	RUNNING=$STARTED
+	exec 3<"$WORK/pipe"
+	wait_until read -rt 0 -u 3
+	"$CLIENT" --requests 1000 --rate 1000 --wait-us 100 >/dev/null
+	stop_overlay
+	cat <&3 >"$WORK/lines"
+	assert_whole_lines "$WORK/lines"
+	assert_contains "$WORK/err" "JSON lines were left out"
+	assert_json "$WORK/summary" '.lost_events == 0 and .clients[0].waits == 1000'
+}
+
 test_hidden_it_goes_on_measuring() {
 	add_probes
 	launch /dev/null "$WORK/err" "$OVERLAY" --display none --hidden --summary "$WORK/summary" \
