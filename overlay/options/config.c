@@ -50,7 +50,7 @@ static const struct option_spec *find_key(const char *section, const char *name,
 	const char *dot = strchr(name, '.');
 	const char *key = dot ? dot + 1 : name;
 	size_t section_length = dot ? (size_t)(dot - name) : strlen(section);
-	bool is_flag = false;
+	const struct option_spec *flag = NULL;
 
 	if (dot)
 		section = name;
@@ -62,7 +62,8 @@ static const struct option_spec *find_key(const char *section, const char *name,
 		const struct option_spec *spec = &option_specs[i];
 		const char *home = group_specs[spec->group].section;
 
-		is_flag |= spec->flag && !spec->key && is_word(key, strlen(key), spec->flag);
+		if (spec->flag && is_word(key, strlen(key), spec->flag))
+			flag = spec;
 		if (!spec->key || !is_word(key, strlen(key), spec->key))
 			continue;
 		if (section_length == 0 || is_word(section, section_length, home))
@@ -71,7 +72,10 @@ static const struct option_spec *find_key(const char *section, const char *name,
 			  (int)section_length, section);
 		return NULL;
 	}
-	if (is_flag)
+	if (flag && flag->key)
+		error_set(error, "%s is a flag; its key is %s in [%s]", key, flag->key,
+			  group_specs[flag->group].section);
+	else if (flag)
 		error_set(error, "%s can only be given on the command line", key);
 	else
 		error_set(error, "unknown key '%s'; man 5 gpu-overlay lists the keys", name);

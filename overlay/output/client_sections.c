@@ -46,6 +46,10 @@ static void add_client(struct grid *grid, const struct snapshot *snapshot,
 	grid_figure(grid, "Waits", format_count(client->waits));
 	grid_figure(grid, "Total", format_duration(client->wait_total_ns));
 	grid_figure(grid, "Blocked", blocked_share(snapshot, client));
+	grid_figure(grid, "Without helpers",
+		    client->direct_blocked_ns != client->blocked_ns && !client->only_helpers_wait
+			    ? format_share(client->direct_blocked_ns, snapshot->duration_ns)
+			    : blank);
 	grid_figure(grid, "Min", format_duration(client->wait_min_ns));
 	grid_figure(grid, "Mean", format_duration(client->wait_mean_ns));
 	grid_figure(grid, "p50", format_duration(client->wait_p50_ns));

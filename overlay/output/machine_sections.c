@@ -6,6 +6,7 @@
 #include "wording.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 enum { SPARKLINE_CELLS = 32, OA_CONTEXT_LIMIT = 16 };
@@ -115,7 +116,7 @@ void write_engines(FILE *out, const struct report *report)
 	grid_write(&grid, out);
 }
 
-/* From zero to its highest reading. Each cell shows the latest reading at its time. */
+/* From its lowest reading to its highest. Each cell shows the latest reading at its time. */
 static struct long_text sparkline(const struct gauge_figures *gauge)
 {
 	static const char *const blocks[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
@@ -123,7 +124,7 @@ static struct long_text sparkline(const struct gauge_figures *gauge)
 	struct long_text out = { "" };
 	char *text = out.text;
 
-	if (gauge->point_count < 2)
+	if (gauge->point_count < 2 || gauge->min == gauge->max)
 		return out;
 
 	int64_t start_ns = point->time_ns;
@@ -134,12 +135,10 @@ static struct long_text sparkline(const struct gauge_figures *gauge)
 						  span_ns * cell / (SPARKLINE_CELLS - 1))
 			point++;
 
-		double height = point->value <= 0 ? 0
-				: point->value < gauge->max
-					? (double)point->value / (double)gauge->max
-					: 1;
+		double height = ((double)point->value - (double)gauge->min) /
+				((double)gauge->max - (double)gauge->min);
 
-		text = stpcpy(text, blocks[(int)(height * 14 + 1) / 2]);
+		text = stpcpy(text, blocks[lround(7 * fmin(fmax(height, 0), 1))]);
 	}
 	return out;
 }
@@ -204,7 +203,7 @@ static struct short_text oa_clock(const struct oa_figures *oa)
 
 	if (oa->clocks < 0 || oa->duration_ns <= 0 || mhz > INT32_MAX)
 		return format_count(NOT_MEASURED);
-	return format_gauge(GAUGE_FREQUENCY, (int64_t)(mhz * 2 + 1) / 2);
+	return format_gauge(GAUGE_FREQUENCY, llround(mhz));
 }
 
 void write_oa(FILE *out, const struct report *report)

@@ -54,6 +54,18 @@ static bool try_png(struct whole_file *png, const struct options *options, struc
 	return true;
 }
 
+/* An empty report must not be taken for an idle GPU. */
+static bool check_selection(const struct options *options, const struct snapshot *total,
+			    struct error *error)
+{
+	if (options->from_ns > 0 && total->duration_ns == 0)
+		return error_set(error, "--from is past the end of the recording: it counts "
+					"seconds from the first event");
+	if (options->pid && total->client_count == 0)
+		complain("no GPU client has the pid %d here", options->pid);
+	return true;
+}
+
 static bool report(const struct options *options, struct timeline *timeline, struct whole_file *png,
 		   struct error *error)
 {
@@ -70,7 +82,8 @@ static bool report(const struct options *options, struct timeline *timeline, str
 	if (!total)
 		return false;
 
-	bool is_done = png->stream == stdout || print_totals(options, total, error);
+	bool is_done = check_selection(options, total, error) &&
+		       (png->stream == stdout || print_totals(options, total, error));
 
 	if (is_done && timeline)
 		is_done = (png->stream || whole_file_open(png, options->png_path,

@@ -1,0 +1,101 @@
+#!/bin/bash
+# Usage errors, exit codes, and where the config file is found.
+. tests/support/harness.sh
+
+# assert_refused MESSAGE ARGUMENT...
+assert_refused() {
+	assert_status 2 "$OVERLAY" "${@:2}" >"$WORK/out" 2>"$WORK/err"
+	assert_contains "$WORK/err" "gpu-overlay: $1"
+	assert_contains "$WORK/err" "--help"
+	assert_equal "$(<"$WORK/out")" ""
+}
+
+# The length of the demo's first interval, with these arguments.
+first_interval_ns() {
+	"$OVERLAY" --demo --display none --json --speed 100 --duration 0.02 "$@" |
+		jq -s '.[0].duration_ns'
+}
+
+write_config() {
+	mkdir -p "$(dirname "$1")"
+	printf '%b' "$2" >"$1"
+}
+
+test_help_and_version_go_to_standard_output() {
+	"$OVERLAY" --version >"$WORK/out"
+	grep -qxE 'gpu-overlay [0-9]+\.[0-9]+\.[0-9]+' "$WORK/out"
+	"$OVERLAY" -h >"$WORK/out"
+	assert_contains "$WORK/out" "Commands:"
+	assert_equal "$("$OVERLAY" help)" "$(<"$WORK/out")"
+	"$OVERLAY" export --help >"$WORK/out"
+	assert_contains "$WORK/out" "Usage: gpu-overlay export"
+	assert_lacks "$WORK/out" "--opacity"
+	assert_equal "$("$OVERLAY" help export)" "$(<"$WORK/out")"
+	assert_status 1 "$OVERLAY" --help >/dev/full
+}
+
+test_a_wrong_command_line_exits_with_2_and_names_the_fault() {
+	assert_refused "unknown option --nope" --nope=1
+	assert_refused "unknown option -x" -fx
+	assert_refused "unknown option --dem" --dem
+	assert_refused "unknown command 'reprot'" reprot file
+	assert_refused "the command comes before the options" --json report file
+	assert_refused "--png is an option of report" --png x
+	assert_refused "--opacity is an option of the live overlay, run and replay" report --opacity 1 f
+	assert_refused "--output is an option of record and export" --output x
+	assert_refused "--interval needs a value" --interval
+	assert_refused "--position needs a value" -P
+	assert_refused "--help takes no value" --help=1
+	assert_refused "--by cannot be 'pid': expected process, name or thread" report --by pid f
+	assert_refused "--interval cannot be '0': expected a number from 1 to 3600000 ms" --interval 0
+	assert_refused "report needs a recording" report
+	assert_refused "unexpected argument 'b'" report a b
+	assert_refused "unexpected argument 'x'" doctor x
+	assert_refused "run needs a command" run --
+	assert_refused "record needs --output FILE" record
+	assert_refused "export needs --to FORMAT" export -o out file
+	assert_refused "ctl needs an action" ctl
+	assert_refused "unknown action 'hide': expected toggle, breakdown, screenshot or quit" ctl hide
+	assert_refused "choose one of --json and --csv" report --json --csv file
+	assert_refused "a picture and text cannot share" report --json --png - file
+	assert_refused "--to must be later than --from" report --from 2 --to 1 file
+	assert_refused "--speed needs --demo or replay" --speed 2
+}
+
+test_messages_keep_hostile_text_harmless() {
+	local hostile=$'a\e[2J\nb\xff' clean=$'a\xef\xbf\xbd[2J\xef\xbf\xbdb\xef\xbf\xbd'
+	assert_refused "unknown command '$clean'" "$hostile"
+	assert_status 1 "$OVERLAY" report "$WORK/$hostile" 2>"$WORK/err"
+	assert_contains "$WORK/err" "$WORK/$clean"
+	assert_equal "$(wc -l <"$WORK/err")" 1
+}
+
+test_the_config_file_is_found_and_flags_win() {
+	write_config "$WORK/.config/gpu-overlay/config" '[sampling]\ninterval = 100\n'
+	write_config "$WORK/xdg/gpu-overlay/config" '[sampling]\ninterval = 200\n'
+	write_config "$WORK/a=b" '[sampling]\nperiod = 300000\n'
+	unset SUDO_UID SUDO_GID SUDO_USER XDG_CONFIG_HOME
+	export HOME=$WORK
+	assert_equal "$(first_interval_ns)" 100000000
+	export XDG_CONFIG_HOME=$WORK/xdg
+	assert_equal "$(first_interval_ns)" 200000000
+	assert_equal "$(first_interval_ns --config "$WORK/a=b")" 300000000
+	assert_equal "$(first_interval_ns -c sampling.frequency=2.5)" 400000000
+	assert_equal "$(first_interval_ns --interval 600 --config "$WORK/a=b")" 600000000
+	XDG_CONFIG_HOME=$WORK/empty
+	assert_equal "$(first_interval_ns)" 500000000
+}
+
+test_a_bad_config_file_exits_with_1() {
+	write_config "$WORK/bad" '[window]\n\nscale = big\n'
+	assert_status 1 "$OVERLAY" --demo -c "$WORK/bad" 2>"$WORK/err"
+	assert_contains "$WORK/err" "$WORK/bad:3: scale cannot be 'big'"
+	assert_status 1 "$OVERLAY" --demo -c "$WORK/missing" 2>"$WORK/err"
+	assert_contains "$WORK/err" "$WORK/missing: No such file"
+	assert_status 1 "$OVERLAY" --demo -c "$WORK" 2>"$WORK/err"
+	assert_contains "$WORK/err" "Is a directory"
+	assert_status 1 "$OVERLAY" --demo -c <(yes '#') 2>"$WORK/err"
+	assert_contains "$WORK/err" "larger than 1 MiB"
+}
+
+run_tests "$@"
