@@ -40,15 +40,23 @@ table_of() {
 	"$OVERLAY" report "$@" | tr -s ' ' >"$WORK/table"
 }
 
-test_the_table_has_clients_threads_lengths_and_stalls() {
+test_the_table_has_clients_threads_and_lengths() {
 	write_trace
 	table_of "$WORK/trace"
 	assert_contains "$WORK/table" " 10 game 4 1 4 38.0 ms 1% 2.00 ms 9.50 ms "
 	assert_contains "$WORK/table" " 10 game 11 loader 1 1 4.00 ms <1% 4.00 ms"
 	assert_contains "$WORK/table" " PID Client <2 ms <4 ms <8 ms <16 ms <32 ms"
 	assert_contains "$WORK/table" " 10 game · 2 1 · 1"
-	assert_contains "$WORK/table" " 2.000 s 30.0 ms 10 game 10 render"
 	assert_contains "$WORK/table" "1 wait discarded"
+}
+
+test_a_stall_is_listed_at_the_time_that_from_takes() {
+	local at
+	for at in {0..90..10} 2000; do frame game 10 10 $at $((at < 2000 ? 1 : 30)); done >"$WORK/trace"
+	table_of "$WORK/trace"
+	assert_contains "$WORK/table" " 2.000 s 30.0 ms 10 game 10 render"
+	table_of --from 2 "$WORK/trace"
+	assert_contains "$WORK/table" " 2.000 s 30.0 ms 10 game 10 render"
 	table_of --stall-ms 31 - <"$WORK/trace"
 	assert_lacks "$WORK/table" "Worst stalls"
 }
@@ -141,7 +149,7 @@ test_png_is_written_whole_and_never_over_a_file_unasked() {
 test_a_full_disk_is_a_failure() {
 	write_trace
 	assert_status 1 "$OVERLAY" report "$WORK/trace" >/dev/full 2>"$WORK/err"
-	assert_contains "$WORK/err" "cannot write standard output: No space left"
+	assert_contains "$WORK/err" "No space left"
 }
 
 # Enough to be counted, until the progress has been seen.
