@@ -209,9 +209,9 @@ void gpu_put(struct gpu *gpu, int64_t time_ns, const struct record_sink *sink)
 	if (fill_in_from_clients(gpu) && !gpu->has_explained_sums) {
 		put_note(gpu, "sums",
 			 gpu->kinds & 1U << GAUGE_VRAM_USED
-				 ? "engine load is the sum over this user's processes"
-				 : "engine load and any VRAM in use are sums over this user's "
-				   "processes, each counting the buffers that it shares",
+				 ? "engine load is a sum over the processes that this user may see"
+				 : "engine load and VRAM in use are sums over the processes that "
+				   "this user may see, in which a shared buffer counts for each",
 			 time_ns, sink);
 		gpu->has_explained_sums = true;
 	}
