@@ -162,7 +162,7 @@ static void write_word(uint8_t *payload, const struct part *part, uint64_t wide)
 /* For a driver that keeps a pointer in a plain u64. Small negative numbers are no addresses. */
 static bool looks_like_address(uint64_t value)
 {
-	return value >> 56 == 0xff && value < (uint64_t)INT32_MIN;
+	return value >> 56 == 0xff && value < (uint64_t)INT16_MIN;
 }
 
 static void copy_string(uint8_t *clean, const struct hit *hit, uint32_t offset, uint32_t size)

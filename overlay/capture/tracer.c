@@ -10,8 +10,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-/* All rings together fit the memory that an ordinary user may lock on most systems. */
-enum { RING_BUDGET = 8 << 20, SMALLEST_DEFAULT_RING = 512 << 10, LARGEST_DEFAULT_RING = 4 << 20 };
+/* A ring must outlast the time for which a busy machine can keep us off its CPUs. */
+enum { RING_BUDGET = 8 << 20, SMALLEST_DEFAULT_RING = 1 << 20, LARGEST_DEFAULT_RING = 4 << 20 };
 
 enum { KPROBE_IS_RETURN = 1 << 0, CPU_COUNT_LIMIT = 1 << 16 };
 

@@ -1,0 +1,182 @@
+#!/bin/bash
+# The capture program on this kernel: losses, privilege, lifetime, and where tracefs is.
+# shellcheck disable=SC2016
+. tests/support/harness.sh
+. tests/support/kernel.sh
+. tests/support/capture.sh
+
+readonly NOBODY=65534
+
+has_ended() {
+	[ ! -e "/proc/$1" ] || [ "$(status_field "$1" State)" = "Z (zombie)" ]
+}
+
+# The build may lie where only root can go.
+copy_programs() {
+	cp "$BUILD"/gpu-overlay{,-capture} "$WORK"
+	chmod 777 "$WORK"
+	OVERLAY=$WORK/gpu-overlay
+}
+
+# overflow_rings OVERLAY_PID: the client fires 20,000 events while nobody drains.
+overflow_rings() {
+	local capture
+	capture=$(capture_of "$1")
+	kill -STOP "$capture"
+	wait_until test "$(status_field "$capture" State)" != "R (running)"
+	"$CLIENT" --requests 20000 >"$WORK/truth.json"
+	kill -CONT "$capture"
+}
+
+test_an_overflow_is_counted_in_the_json() {
+	add_probes
+	start_overlay "$OVERLAY" --ring-kib 64 --wait-method off
+	overflow_rings "$STARTED"
+	wait_until grep -q '"lost_events": *[1-9]' "$WORK/lines"
+	"$CLIENT" --requests 20 --wait-us 100 >"$WORK/after.json"
+	end_overlay
+	# The forks and exits of the rest of the machine share the rings, and are lost too.
+	assert_json "$WORK/summary.json" --slurpfile truth "$WORK/truth.json" '
+		.lost_events as $lost | (.clients[] | select(.pid == $truth[0].pid)).requests |
+		. < 2000 and . + $lost >= 20000 and . + $lost < 21000'
+	assert_json "$WORK/summary.json" --slurpfile after "$WORK/after.json" '
+		.clients[] | select(.pid == $after[0].pid) | .requests == 20 and .waits == 20'
+	assert_equal "$(jq -s 'map(.lost_events) | add' "$WORK/lines")" \
+		"$(jq .lost_events "$WORK/summary.json")"
+}
+
+test_an_overflow_is_counted_on_the_panel() {
+	add_probes
+	start "$OVERLAY" --display terminal --interval 100 --ring-kib 64 --wait-method off \
+		>"$WORK/panel"
+	wait_until test -s "$WORK/panel"
+	overflow_rings "$STARTED"
+	wait_until grep -aqE '(1[89]|20),[0-9]{3} events lost' "$WORK/panel"
+}
+
+test_a_small_ring_wraps_without_harm() {
+	add_probes
+	start_overlay "$OVERLAY" --ring-kib 64 --wait-method off
+	# Each burst fits the ring, and is drained before the next.
+	for burst in {1..8}; do
+		taskset -c "$(taskset -pc $$ | grep -oE '[0-9]+$')" \
+			"$CLIENT" --requests 150 --wait-us 0 --name "burst$burst"
+		wait_until grep -q "burst$burst" "$WORK/lines"
+	done
+	end_overlay
+	assert_json "$WORK/summary.json" '.lost_events == 0 and
+		[.clients[] | [.requests, .waits]] == [range(8) | [150, 150]]'
+}
+
+test_the_queue_holds_what_a_stopped_overlay_misses() {
+	add_probes
+	start_overlay "$OVERLAY" --ring-kib 16384
+	kill -STOP "$STARTED"
+	"$CLIENT" --requests 100000
+	kill -CONT "$STARTED"
+	end_overlay
+	assert_json "$WORK/summary.json" '.lost_events == 0 and .clients[0].requests == 100000'
+}
+
+test_only_the_capture_process_keeps_privilege_under_sudo() {
+	add_probes
+	copy_programs
+	start_overlay env SUDO_UID=$NOBODY SUDO_GID=$NOBODY SECRET=kept "$OVERLAY"
+	local capture
+	capture=$(capture_of "$STARTED")
+	assert_equal "$(status_field "$STARTED" Uid | xargs)" "$NOBODY $NOBODY $NOBODY $NOBODY"
+	assert_equal "$(status_field "$STARTED" Groups)" $NOBODY
+	assert_equal "$(status_field "$STARTED" CapPrm)" 0000000000000000
+	# CAP_PERFMON and CAP_IPC_LOCK, and CAP_SYS_ADMIN on a kernel that wants it.
+	assert_equal "$((0x$(status_field "$capture" CapPrm) & ~0x200000))" $((0x4000004000))
+	assert_equal "$(status_field "$capture" NoNewPrivs)" 1
+	assert_lacks "/proc/$capture/environ" SECRET
+	"$CLIENT" --requests 5
+	end_overlay
+	assert_json "$WORK/summary.json" '.clients[0].requests == 5'
+	assert_equal "$(stat -c %u "$WORK/summary.json")" $NOBODY
+}
+
+test_a_garbled_sudo_uid_does_not_leave_it_root() {
+	[ "$EUID" = 0 ] || skip "giving up root needs root"
+	assert_status 1 env SUDO_UID=12ab "$OVERLAY" --demo --display none --duration 1 2>"$WORK/err"
+	assert_contains "$WORK/err" "cannot give up root"
+}
+
+test_the_capture_process_ends_with_a_killed_overlay() {
+	add_probes
+	start_overlay "$OVERLAY"
+	local capture
+	capture=$(capture_of "$STARTED")
+	kill -KILL "$STARTED"
+	wait_until has_ended "$capture"
+}
+
+test_the_capture_program_refuses_to_be_run_by_hand() {
+	assert_status 2 "$BUILD/gpu-overlay-capture" >"$WORK/out" 2>"$WORK/err"
+	assert_contains "$WORK/err" "is started by gpu-overlay"
+	[ ! -s "$WORK/out" ]
+}
+
+test_the_capture_program_links_nothing_more() {
+	readelf --dynamic "$BUILD/gpu-overlay-capture" | sed -nE 's/.*NEEDED.*\[(.*)\.so.*/\1/p' |
+		grep -vE '^(lib(asan|ubsan|pthread)|ld-linux.*)$' | sort >"$WORK/libraries"
+	assert_equal "$(xargs <"$WORK/libraries")" "libc libcap libtraceevent"
+}
+
+test_a_missing_capture_program_is_named() {
+	cp "$OVERLAY" "$WORK"
+	assert_status 1 "$WORK/gpu-overlay" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "$WORK/gpu-overlay-capture cannot be run (No such file"
+}
+
+test_doctor_lists_the_events_and_falls_back_without_kprobes() {
+	add_probes 'request_(add|wait)'
+	"$OVERLAY" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "i915 i915_request_add, i915_request_wait_end, i915_request_wait_begin"
+	assert_says "$WORK/doctor" "amdgpu none"
+	assert_says "$WORK/doctor" "i915 requests seen"
+	# With no DRM driver loaded, even a kernel that has kprobes has nothing to put them on.
+	assert_says "$WORK/doctor" "way in syscalls kprobes unavailable"
+	assert_says "$WORK/doctor" "gpu-overlay --wait-method raw-syscalls"
+}
+
+test_requests_are_counted_where_only_the_queue_event_exists() {
+	add_probes request_queue
+	start_overlay "$OVERLAY"
+	"$CLIENT" --requests 7 --queue
+	end_overlay
+	assert_json "$WORK/summary.json" '.clients[0].requests == 7'
+}
+
+test_tracefs_is_found_where_it_is_given_and_only_if_it_is_tracefs() {
+	add_probes
+	mkdir -p "$WORK/real" "$WORK/fake/events/i915"
+	mount -t tracefs tracefs "$WORK/real"
+	at_end umount "$WORK/real"
+	"$OVERLAY" doctor --tracefs "$WORK/real" >"$WORK/doctor"
+	assert_says "$WORK/doctor" "tracefs as given"
+	cp -r "$TRACEFS/events/i915/i915_request_add" "$WORK/fake/events/i915" 2>/dev/null || true
+	assert_status 1 "$OVERLAY" doctor --tracefs "$WORK/fake" >"$WORK/doctor"
+	assert_says "$WORK/doctor" "it is not tracefs"
+}
+
+test_without_gpu_events_it_names_the_cause_and_runs_on() {
+	need_kernel
+	[ ! -e "$TRACEFS/events/drm" ] || skip "this machine has a GPU driver"
+	"$OVERLAY" --display none --duration 0.2 --summary "$WORK/summary.json" 2>"$WORK/err"
+	assert_contains "$WORK/err" "no GPU tracepoints"
+	assert_json "$WORK/summary.json" 'any(.notes[]; contains("no GPU tracepoints"))'
+}
+
+test_an_ordinary_user_is_told_the_cause_and_the_fix() {
+	add_probes
+	copy_programs
+	setpriv --reuid $NOBODY --regid $NOBODY --clear-groups \
+		"$OVERLAY" --display none --duration 0.2 2>"$WORK/err"
+	assert_equal "$(wc -l <"$WORK/err")" 1
+	assert_contains "$WORK/err" "takes root or CAP_"
+	assert_contains "$WORK/err" "sudo gpu-overlay"
+}
+
+run_tests "$@"

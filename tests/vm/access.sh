@@ -1,0 +1,204 @@
+#!/bin/bash
+# Who may trace on a stock Debian kernel, and what the others are told.
+# shellcheck disable=SC2016
+. tests/support/vm.sh
+. tests/support/capture.sh
+
+# A fresh copy of both programs, as installed: nothing is granted yet.
+install_programs() {
+	chmod 777 "$WORK"
+	mkdir -m 755 "$WORK/it's bin"
+	cp "$BUILD"/gpu-overlay{,-capture} "$WORK/it's bin"
+	OVERLAY="$WORK/it's bin/gpu-overlay" CAPTURE="$WORK/it's bin/gpu-overlay-capture"
+}
+
+prepare() {
+	load_drivers virtio_gpu vgem
+	install_programs
+}
+
+# as USER COMMAND...: as after a new login.
+as() {
+	setpriv --reuid "$1" --regid "$1" --init-groups --reset-env "${@:2}"
+}
+
+# Runs the commands that doctor prints, as a user who pastes them would.
+follow_doctor() {
+	assert_status 1 as player "$OVERLAY" doctor >"$WORK/doctor"
+	at_end groupdel gpu-overlay
+	grep -E '^ {8}sudo ' "$WORK/doctor" | as player bash -e
+}
+
+# play_as USER [WRAPPER...]: leaves summary.json, truth.json and messages.
+play_as() {
+	rm -f "$WORK/summary.json"
+	as "$@" "$OVERLAY" run --display none --summary "$WORK/summary.json" -- \
+		"${SYNCOBJ_CLIENT}_64" every 2 >"$WORK/truth.json" 2>"$WORK/messages"
+	cat "$WORK/messages"
+	assert_json "$WORK/truth.json" '.waits == 12'
+}
+
+assert_exact() {
+	assert_waits_match "$WORK/summary.json" "$WORK/truth.json"
+}
+
+# assert_refused TEXT: the game ran, nothing was traced, and one line says why.
+assert_refused() {
+	assert_json "$WORK/summary.json" '.events == 0 and all(.clients[]; .waits == null)'
+	assert_note "$WORK/summary.json" "$1"
+	assert_equal "$(grep "^gpu-overlay: " "$WORK/messages" | grep -cF "$1")" 1
+}
+
+set_paranoid() {
+	at_end sh -c 'echo 3 >/proc/sys/kernel/perf_event_paranoid'
+	echo "$1" >/proc/sys/kernel/perf_event_paranoid
+}
+
+test_root_without_a_gpu_driver_is_told_so() {
+	assert_status 1 "$OVERLAY" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "GPU none found"
+	assert_says "$WORK/doctor" "this kernel has no GPU tracepoints"
+}
+
+test_doctor_gives_an_ordinary_user_advice_that_works() {
+	prepare
+	follow_doctor
+	assert_says "$WORK/doctor" "GPU virtio"
+	assert_says "$WORK/doctor" "perf_event_paranoid is 3, where tracing takes root or CAP_SYS_ADMIN"
+	assert_says "$WORK/doctor" "sync objects not seen"
+	as player "$OVERLAY" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "may be run by group gpu-overlay"
+	assert_says "$WORK/doctor" "sync objects seen from 64-bit and 32-bit programs"
+	assert_says "$WORK/doctor" "To do Nothing"
+}
+
+test_a_member_gets_exact_waits_and_a_stranger_gets_none() {
+	prepare
+	follow_doctor
+	play_as player
+	assert_exact
+	play_as stranger
+	assert_refused "Only members of the group gpu-overlay"
+	assert_contains "$WORK/messages" "sudo usermod --append --groups gpu-overlay"
+	assert_status 1 as stranger "$OVERLAY" record -o "$WORK/perf.data" --duration 1
+	[ ! -e "$WORK/perf.data" ]
+}
+
+test_a_new_member_is_told_to_log_in_again() {
+	prepare
+	follow_doctor
+	assert_status 1 setpriv --reuid player --regid player --clear-groups --reset-env \
+		"$OVERLAY" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "log out and in again"
+}
+
+test_a_member_keeps_only_what_a_returning_cpu_needs() {
+	prepare
+	follow_doctor
+	start_overlay setpriv --reuid player --regid player --init-groups --reset-env "$OVERLAY"
+	assert_equal "$(status_field "$STARTED" CapPrm)" 0000000000000000
+	# CAP_PERFMON, CAP_SYS_ADMIN and CAP_IPC_LOCK.
+	assert_equal "$(status_field "$(capture_of "$STARTED")" CapPrm)" 0000004000204000
+	echo 0 >/sys/devices/system/cpu/cpu1/online
+	echo 1 >/sys/devices/system/cpu/cpu1/online
+	sleep 0.5
+	taskset -c 1 "${SYNCOBJ_CLIENT}_32" crowd 2 >"$WORK/truth.json"
+	end_overlay
+	assert_exact
+}
+
+test_a_member_may_not_say_where_tracefs_is() {
+	prepare
+	follow_doctor
+	assert_status 1 as player "$OVERLAY" doctor --tracefs "$TRACEFS" >"$WORK/doctor"
+	assert_says "$WORK/doctor" "Only root may say where tracefs is"
+}
+
+test_sudo_measures_for_the_invoking_user() {
+	prepare
+	play_as player sudo
+	assert_exact
+	assert_equal "$(stat -c %U "$WORK/summary.json")" player
+	as player env WAYLAND_DISPLAY=wayland-7 XDG_CONFIG_HOME=/home/player/elsewhere bash -c \
+		'sudo "$@"; true' - "$OVERLAY" run --display none -- \
+		sh -c 'echo "$(id -un) $HOME $WAYLAND_DISPLAY $XDG_CONFIG_HOME"' >"$WORK/seen"
+	assert_contains "$WORK/seen" "player /home/player wayland-7 /home/player/elsewhere"
+}
+
+test_paranoid_3_and_4_are_named_with_and_without_cap_perfmon() {
+	prepare
+	for level in 3 4; do
+		set_paranoid $level
+		play_as player
+		assert_refused "perf_event_paranoid is $level, where tracing takes root or CAP_SYS_ADMIN."
+		setcap cap_perfmon=ep "$CAPTURE"
+		play_as player
+		assert_refused "is $level, where tracing takes root or CAP_SYS_ADMIN; CAP_PERFMON is not"
+		setcap -r "$CAPTURE"
+	done
+}
+
+test_at_paranoid_2_cap_perfmon_leaves_tracefs_as_the_obstacle() {
+	prepare
+	set_paranoid 2
+	setcap cap_perfmon=ep "$CAPTURE"
+	play_as player
+	assert_refused "reading tracefs takes root or CAP_DAC_READ_SEARCH"
+	setcap cap_perfmon,cap_dac_read_search=p "$CAPTURE"
+	play_as player
+	assert_exact
+	as player "$OVERLAY" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "Every user of this machine can run the capture program"
+}
+
+test_flatpak_is_recognised() {
+	prepare
+	follow_doctor
+	at_end rm /.flatpak-info
+	touch /.flatpak-info
+	play_as player setpriv --no-new-privs
+	assert_refused "from inside Flatpak"
+	assert_status 1 as player setpriv --no-new-privs "$OVERLAY" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "sandbox Flatpak"
+	assert_lacks "$WORK/doctor" setcap
+}
+
+test_a_nosuid_mount_is_recognised() {
+	prepare
+	follow_doctor
+	mount --bind -o nosuid "${OVERLAY%/*}" "${OVERLAY%/*}"
+	at_end umount "${OVERLAY%/*}"
+	play_as player
+	assert_refused "nosuid mount"
+}
+
+test_a_member_traces_with_tracefs_only_under_debugfs_or_nowhere() {
+	prepare
+	follow_doctor
+	umount "$TRACEFS"
+	at_end mount -t tracefs tracefs "$TRACEFS"
+	play_as player
+	assert_exact
+	assert_lacks /proc/mounts tracefs
+	mount -t debugfs debugfs /sys/kernel/debug
+	at_end umount --recursive /sys/kernel/debug
+	play_as player
+	assert_exact
+	as player "$OVERLAY" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "tracefs /sys/kernel/debug/tracing"
+}
+
+# Lockdown cannot be undone, so this comes last.
+test_it_falls_back_when_lockdown_forbids_kprobes() {
+	prepare
+	echo integrity >/sys/kernel/security/lockdown
+	play_as root
+	assert_exact
+	assert_note "$WORK/summary.json" "caught with kprobes"
+	echo confidentiality >/sys/kernel/security/lockdown
+	play_as root
+	assert_exact
+	assert_note "$WORK/summary.json" "caught with the ioctl tracepoints"
+}
+
+run_tests_in_order "$@"

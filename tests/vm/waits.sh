@@ -1,0 +1,189 @@
+#!/bin/bash
+# Real events and real waits, on a stock kernel.
+# shellcheck disable=SC2016
+. tests/support/vm.sh
+. tests/support/capture.sh
+
+# measure METHOD COMMAND...: leaves summary.json, and the command's output in truth.json.
+measure() {
+	load_drivers virtio_gpu vgem
+	rm -f "$WORK/summary.json"
+	"$OVERLAY" run --display none --wait-method "$1" --summary "$WORK/summary.json" -- \
+		"${@:2}" >"$WORK/truth.json"
+}
+
+# check_waits METHOD BITS TEXT_OF_ITS_NOTE
+check_waits() {
+	measure "$1" "${SYNCOBJ_CLIENT}_$2" every 5
+	assert_json "$WORK/truth.json" '.waits == 30'
+	assert_waits_match "$WORK/summary.json" "$WORK/truth.json"
+	assert_note "$WORK/summary.json" "$3"
+}
+
+test_an_amd_only_machine_is_traced() {
+	load_drivers amdgpu
+	"$OVERLAY" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "i915 none"
+	assert_says "$WORK/doctor" "amdgpu amdgpu_sched_run_job, amdgpu_cs_ioctl"
+	assert_says "$WORK/doctor" "way in kprobes"
+}
+
+test_the_real_events_of_each_driver_are_opened_and_understood() {
+	load_drivers i915 xe amdgpu
+	"$OVERLAY" record -o "$WORK/perf.data" --duration 0.2
+	# A recording holds the format files of the events that were open.
+	for event in i915_request_{add,retire,wait_begin,wait_end} xe_sched_job_exec amdgpu_cs_ioctl \
+		drm_{sched_job,run_job,sched_process_job,vblank_event} dma_fence_wait_{start,end}; do
+		grep -aq "name: $event$" "$WORK/perf.data" || fail "$event was not opened"
+	done
+	"$OVERLAY" report --json "$WORK/perf.data" >"$WORK/report.json"
+	assert_json "$WORK/report.json" 'all(.notes[]; test("readable|refused|not measured") | not)'
+	"$OVERLAY" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "xe user fences seen"
+	assert_lacks "$WORK/doctor" refused
+}
+
+test_kprobes_are_the_default_and_see_a_64_bit_program() {
+	check_waits auto 64 "caught with kprobes"
+}
+
+test_kprobes_see_a_32_bit_program() {
+	check_waits kprobes 32 "caught with kprobes"
+}
+
+test_syscalls_see_a_64_bit_program() {
+	check_waits syscalls 64 "caught with the ioctl tracepoints"
+}
+
+test_syscalls_miss_a_32_bit_program_and_say_so() {
+	measure syscalls "${SYNCOBJ_CLIENT}_32" every 5
+	# Only the one wait of each round that fires dma-fence events.
+	assert_json "$WORK/summary.json" '[.clients[].waits] | add == 5'
+	assert_note "$WORK/summary.json" "32-bit programs, and waits in poll(), cannot be seen"
+}
+
+test_raw_syscalls_see_a_64_bit_program() {
+	check_waits raw-syscalls 64 "caught with the raw_syscalls"
+}
+
+test_raw_syscalls_see_a_32_bit_program() {
+	check_waits raw-syscalls 32 "caught with the raw_syscalls"
+}
+
+test_off_sees_no_sync_object_waits_and_says_so() {
+	measure off "${SYNCOBJ_CLIENT}_64" every 5
+	assert_json "$WORK/summary.json" '[.clients[].waits] | add == 5'
+	assert_note "$WORK/summary.json" "Sync object waits are not caught"
+}
+
+test_thirty_waiters_are_exact_through_system_calls() {
+	measure syscalls "${SYNCOBJ_CLIENT}_64" crowd 30
+	assert_waits_match "$WORK/summary.json" "$WORK/truth.json"
+	measure raw-syscalls "${SYNCOBJ_CLIENT}_32" crowd 30
+	assert_waits_match "$WORK/summary.json" "$WORK/truth.json"
+}
+
+test_ten_waiters_are_exact_through_kprobes() {
+	measure kprobes "${SYNCOBJ_CLIENT}_64" crowd 10
+	assert_waits_match "$WORK/summary.json" "$WORK/truth.json"
+	assert_json "$WORK/summary.json" 'all(.notes[]; contains("missed") | not)'
+}
+
+test_thirty_waiters_overrun_kprobes_and_it_says_so() {
+	measure kprobes "${SYNCOBJ_CLIENT}_64" crowd 30
+	assert_note "$WORK/summary.json" "20 waits missed by kprobes"
+	# Two waits of 200 ms in turn, and not the two seconds for which the threads lingered.
+	assert_json "$WORK/summary.json" '.clients[0] | .waits == 11 and .waits_discarded == 20 and
+		.waits_open == 0 and .blocked_ns < 420e6'
+}
+
+# Each aligned 32-bit word of a file, with the one after it in front: every 64-bit value in it.
+words_of() {
+	od -An -v -tx8 -w8 "$1"
+	od -An -v -tx8 -w8 -j4 "$1"
+}
+
+readonly KERNEL_ADDRESS='^ ffff(ffff)?[89a-e]' SECRET='5ec2e00[0-9]'
+
+test_no_kernel_address_or_foreign_argument_leaves_the_capture_process() {
+	local method
+	load_drivers virtio_gpu vgem
+	# Without a GPU no driver event with a pointer fires, so this one is given a real pointer.
+	echo 'p:fence/fence_signaled drm_ioctl context=%di:x64 seqno=%di:x64' >>"$TRACEFS/kprobe_events"
+	at_end wait_until sh -c "echo -:fence/fence_signaled >>$TRACEFS/kprobe_events"
+
+	perf record -q -B -N --synth=no -a -e fence:fence_signaled,syscalls:sys_enter_ioctl \
+		-o "$WORK/raw.data" "${SYNCOBJ_CLIENT}_64" every 1
+	words_of "$WORK/raw.data" >"$WORK/words"
+	grep -qE "$KERNEL_ADDRESS" "$WORK/words" || fail "the search finds no address in perf's file"
+	grep -qE "$SECRET" "$WORK/words" || fail "the search finds no argument in perf's file"
+
+	for method in kprobes syscalls raw-syscalls; do
+		start "$OVERLAY" record --wait-method $method --interval 100 -o - >"$WORK/$method.data"
+		wait_until test -s "$WORK/$method.data"
+		"${SYNCOBJ_CLIENT}_64" every 1 >"$WORK/truth.json"
+		"${SYNCOBJ_CLIENT}_32" every 1
+		kill "$STARTED"
+		wait "$STARTED"
+		"$OVERLAY" report --json "$WORK/$method.data" >"$WORK/report.json"
+		assert_waits_match "$WORK/report.json" "$WORK/truth.json"
+		words_of "$WORK/$method.data" >"$WORK/words"
+		if grep -E "$KERNEL_ADDRESS|$SECRET" "$WORK/words"; then fail "leaked by $method"; fi
+	done
+	# Six waits, a poll and a failed wait from each program, and no other call.
+	perf script -i - -F event <"$WORK/raw-syscalls.data" >"$WORK/events"
+	assert_equal "$(grep -c raw_syscalls:sys_enter "$WORK/events")" 14
+	assert_equal "$(grep -c raw_syscalls:sys_exit "$WORK/events")" 14
+	assert_contains "$WORK/events" fence:fence_signaled
+}
+
+set_cpu_1() {
+	echo "$1" >/sys/devices/system/cpu/cpu1/online
+}
+
+# Brings CPU 1 online under a running overlay, and waits there.
+check_cpu_that_comes() {
+	sleep 0.5
+	set_cpu_1 1
+	sleep 0.5
+	taskset -c 1 "${SYNCOBJ_CLIENT}_64" crowd 3 >"$WORK/after.json"
+	end_overlay
+	assert_waits_match "$WORK/summary.json" "$WORK/after.json"
+	# It ran unwatched for a moment.
+	assert_note "$WORK/summary.json" "an unknown number of events lost"
+}
+
+test_a_cpu_goes_offline_and_comes_back() {
+	load_drivers virtio_gpu
+	at_end set_cpu_1 1
+	start_overlay "$OVERLAY"
+	taskset -c 1 "${SYNCOBJ_CLIENT}_64" crowd 2 >"$WORK/before.json"
+	set_cpu_1 0
+	"${SYNCOBJ_CLIENT}_64" crowd 2 >"$WORK/meanwhile.json"
+	check_cpu_that_comes
+	assert_waits_match "$WORK/summary.json" "$WORK/before.json"
+	assert_waits_match "$WORK/summary.json" "$WORK/meanwhile.json"
+}
+
+test_a_cpu_that_was_offline_at_the_start_is_traced() {
+	load_drivers virtio_gpu
+	at_end set_cpu_1 1
+	set_cpu_1 0
+	start_overlay "$OVERLAY" --wait-method syscalls
+	check_cpu_that_comes
+}
+
+test_a_cpu_that_left_and_returned_unobserved_is_traced() {
+	load_drivers virtio_gpu
+	at_end set_cpu_1 1
+	start_overlay "$OVERLAY"
+	local capture
+	capture=$(capture_of "$STARTED")
+	kill -STOP "$capture"
+	set_cpu_1 0
+	set_cpu_1 1
+	kill -CONT "$capture"
+	check_cpu_that_comes
+}
+
+run_tests_in_order "$@"
