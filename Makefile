@@ -18,6 +18,7 @@ SOURCES := $(filter-out $(MAIN_SOURCES),$(wildcard overlay/*/*.c overlay/*/*/*.c
 DEFINES :=
 GENERATED_HEADERS :=
 GENERATED_OBJECTS :=
+TESTS_LEFT_OUT :=
 include $(wildcard mk/features/*.mk)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat-security
@@ -32,16 +33,21 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED_OBJECTS)
 ARCHIVE := $(BUILD)/liboverlay.a
 PROGRAMS := $(BUILD)/gpu-overlay $(BUILD)/gpu-overlay-capture
 
-.PHONY: all clean
+.PHONY: all clean FORCE
 all: $(PROGRAMS)
 
 $(BUILD)/%.o: %.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(ARCHIVE): $(OBJECTS)
+# Changes only with the list, so that turning a part on or off links again.
+$(BUILD)/objects.txt: FORCE
+	@mkdir -p $(@D)
+	@echo $(OBJECTS) | cmp -s - $@ || echo $(OBJECTS) >$@
+
+$(ARCHIVE): $(OBJECTS) $(BUILD)/objects.txt
 	@rm -f $@
-	@$(AR) qcs $@ $^
+	@$(AR) qcs $@ $(OBJECTS)
 
 $(BUILD)/gpu-overlay: $(BUILD)/overlay/app/main.o $(ARCHIVE)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries_of,$(LIBRARIES))

@@ -2,17 +2,22 @@
 FILES ?= $(shell find $(wildcard include overlay tests bench) -name '*.[ch]')
 SHELL_SCRIPTS = $(shell grep -rlE '^\#(!.*sh$$| shellcheck shell)' .ci mk tests $(wildcard bench))
 
-.PHONY: format lint lint-format lint-tidy lint-shell
+.PHONY: format lint lint-format lint-tidy lint-shell lint-warnings
 format:
 	clang-format -i $(FILES)
 
-lint: lint-format lint-tidy lint-shell
+lint: lint-format lint-tidy lint-shell lint-warnings
 
 lint-format:
 	@clang-format --dry-run --Werror $(FILES)
 
 lint-shell:
 	@shellcheck -x $(SHELL_SCRIPTS)
+
+# Optimised, since some warnings come only from the optimiser's analysis.
+lint-warnings:
+	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Wall -Wextra -Werror' \
+		$(patsubst %.c,$(BUILD)/strict/%.o,$(filter %.c,$(FILES)))
 
 lint-tidy: $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(FILES)))
 

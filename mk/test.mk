@@ -1,8 +1,9 @@
 # tests/unit/*.c are cmocka programs, tests/program/*.sh drive the built programs, tests/tools/*.c
 # are the stand-ins that those use, and tests/support/*.c is linked into any test that calls it.
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
-PROGRAM_TESTS := $(wildcard tests/program/*.sh)
-TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
+tests_like = $(filter-out $(TESTS_LEFT_OUT),$(wildcard $(1)))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call tests_like,tests/unit/*.c))
+PROGRAM_TESTS := $(call tests_like,tests/program/*.sh)
+TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(call tests_like,tests/tools/*.c))
 SUPPORT_ARCHIVE := $(BUILD)/libsupport.a
 TEST_LIBRARIES = $(LIBRARIES) cmocka
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all

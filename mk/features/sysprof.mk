@@ -3,6 +3,7 @@ SYSPROF ?= 1
 
 ifeq ($(SYSPROF),0)
 SOURCES := $(filter-out overlay/export/sysprof.c,$(SOURCES))
+TESTS_LEFT_OUT += tests/tools/dump_sysprof.c tests/program/export_sysprof.sh
 else
 SOURCES := $(filter-out overlay/export/no_sysprof.c,$(SOURCES))
 LIBRARIES += sysprof-capture-4
