@@ -73,8 +73,6 @@ static bool export_into(struct exporter *exporter, const struct options *options
 	struct account_options account_options = {
 		.stall_ns = options->stall_ns,
 		.only_pid = options->pid,
-		.from_ns = options->from_ns,
-		.to_ns = options->to_ns,
 		.observer = { &relay, relay_wait, relay_request, relay_event },
 	};
 	struct snapshot *total = totals_of_recording(options->input, &account_options, error);

@@ -44,10 +44,10 @@ test_the_demo_has_every_kind_of_event() {
 	assert_trace '.otherData.notes == $report[0].notes'
 }
 
-test_a_range_and_a_pid_narrow_it_as_they_do_the_report() {
+test_a_pid_narrows_it_as_it_does_the_report() {
 	"$OVERLAY" record --demo --duration 2 -o "$WORK/demo.perf.data"
 	pid=$("$OVERLAY" report --json "$WORK/demo.perf.data" | jq '.clients[0].pid')
-	export_and_report --from 0.5 --to-time 1.5 --pid "$pid" "$WORK/demo.perf.data"
+	export_and_report --pid "$pid" "$WORK/demo.perf.data"
 	assert_trace_is_sound
 	assert_trace 'of("X"; "wait") | map(.pid) | unique == [$report[0].clients[].pid]'
 }
@@ -96,7 +96,7 @@ test_an_interrupted_export_leaves_no_file() {
 	mkdir "$WORK/out"
 	mkfifo "$WORK/input"
 	start "$OVERLAY" export --to perfetto -o "$WORK/out/new.json" "$WORK/input"
-	exec 3>"$WORK/input"
+	exec 3<>"$WORK/input"
 	wait_until has_draft
 	kill "$STARTED"
 	assert_status 143 wait "$STARTED"
