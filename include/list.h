@@ -45,6 +45,8 @@ static inline void list_remove(struct list *link)
 
 static inline void list_move_to_end(struct list *head, struct list *link)
 {
+	if (link->next == head)
+		return;
 	list_remove(link);
 	list_append(head, link);
 }

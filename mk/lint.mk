@@ -1,6 +1,6 @@
 # `make lint` checks again only what changed. FILES=... narrows it.
-FILES ?= $(shell find $(wildcard include overlay tests bench) -name '*.[ch]')
-SHELL_SCRIPTS = $(shell grep -rlE '^\#(!.*sh$$| shellcheck shell)' .ci mk tests $(wildcard bench))
+FILES ?= $(shell find $(wildcard include overlay tests bench packaging) -name '*.[ch]')
+SHELL_SCRIPTS = $(shell grep -rlE '^\#(!.*sh$$| shellcheck shell)' .ci mk tests $(wildcard bench packaging))
 
 .PHONY: format lint lint-format lint-tidy lint-shell lint-warnings
 format:

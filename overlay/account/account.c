@@ -116,6 +116,7 @@ static void put_for_process(struct account *account, const struct event *event)
 	if (event->kind == EVENT_USAGE) {
 		client_add_usage(client, &account->clock, event);
 	} else if (event->kind == EVENT_MEMORY) {
+		client->memory_read_at_ns = account->clock.now;
 		client->memory_bytes = max_i64(event->memory_bytes, NOT_MEASURED);
 		client->memory_peak_bytes = max_i64(client->memory_peak_bytes, event->memory_bytes);
 	} else if (event->frame_ns > 0) {

@@ -178,6 +178,16 @@ static void fill_frames(const struct account *account, const struct client *clie
 					: lengths_mean_of_longest(frames, 1);
 }
 
+static int64_t memory_of(const struct clock *clock, const struct client *client, size_t window)
+{
+	if (window == WINDOW_TOTAL)
+		return client->memory_peak_bytes;
+	if (client->has_exited || (client->memory_read_at_ns < clock->window_start[window] &&
+				   clock->now - client->memory_read_at_ns > STALE_USAGE_NS))
+		return NOT_MEASURED;
+	return client->memory_bytes;
+}
+
 static int64_t since_all_cpus(int64_t figure, int64_t before, size_t window)
 {
 	return figure < 0 || window != WINDOW_TOTAL ? figure : max_i64(figure - before, 0);
@@ -211,8 +221,7 @@ struct client_figures client_figures_of(struct account *account, struct client *
 		.polls = NOT_MEASURED,
 		.stalls = NOT_MEASURED,
 		.busy_share = NOT_MEASURED,
-		.memory_bytes =
-			window == WINDOW_TOTAL ? client->memory_peak_bytes : client->memory_bytes,
+		.memory_bytes = memory_of(&account->clock, client, window),
 	};
 
 	if (snapshot->waits_measured)

@@ -75,6 +75,7 @@ static struct client *client_create(struct clients *clients, int32_t pid, const 
 	client->is_shown = is_shown;
 	client->memory_bytes = NOT_MEASURED;
 	client->memory_peak_bytes = NOT_MEASURED;
+	client->memory_read_at_ns = NOT_MEASURED;
 	list_init(&client->open_waits);
 	return client;
 }

@@ -89,6 +89,7 @@ struct client {
 	size_t thread_count, thread_capacity, engine_count, engine_capacity;
 	size_t usage_count, usage_capacity;
 	int64_t memory_bytes, memory_peak_bytes;
+	int64_t memory_read_at_ns; /* NOT_MEASURED if never; a failed reading counts */
 	struct stall *latest_stall;
 
 	/* Only while it is in `recent`. */

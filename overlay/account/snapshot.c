@@ -11,7 +11,7 @@ static bool has_figures(const struct client *client, size_t window)
 
 	return tally->requests || tally->waits.count || tally->discarded || tally->polls ||
 	       tally->frames.count || client->open_wait_count || client->usage_count ||
-	       client->memory_bytes != NOT_MEASURED;
+	       client->memory_read_at_ns != NOT_MEASURED;
 }
 
 static size_t list_clients(const struct clients *clients, size_t window, struct client **listed)

@@ -14,7 +14,9 @@ static bool fail(struct whole_file *file, int cause, struct error *error)
 		error_set(error, "%s exists already: choose another name, or add --force",
 			  file->path);
 	else
-		error_set(error, "cannot write %s: %s", file->path, strerror(cause));
+		error_set(error, "cannot write %s: %s",
+			  strcmp(file->path, "-") == 0 ? "standard output" : file->path,
+			  strerror(cause));
 	whole_file_abandon(file);
 	return false;
 }

@@ -71,10 +71,8 @@ static void name_once(struct chrome *chrome, struct track track, bool is_thread,
 
 	if (map_get(&chrome->named, key))
 		return;
-	if (chrome->named.count == NAMED_LIMIT) {
+	if (chrome->named.count == NAMED_LIMIT)
 		map_finish(&chrome->named);
-		chrome->named = (struct map){ 0 };
-	}
 	map_put(&chrome->named, key, chrome);
 	put_event(chrome, 'M', track, 0, 0,
 		  json_pack("{ss s{ss}}", "name", is_thread ? "thread_name" : "process_name",

@@ -1,6 +1,5 @@
 #!/bin/bash
 # `export --to perfetto`, checked against the report of the same recording.
-# shellcheck disable=SC2016
 . tests/support/harness.sh
 
 export_and_report() {

@@ -1,6 +1,5 @@
 #!/bin/bash
 # `export --to sysprof`, read back by Sysprof's own library.
-# shellcheck disable=SC2016
 . tests/support/harness.sh
 
 export_and_read_back() {

@@ -199,6 +199,23 @@ TEST(threads_past_the_row_limit_are_summed)
 	story_end(account);
 }
 
+TEST(memory_is_shown_only_while_it_is_being_read)
+{
+	struct account *account = story_begin((struct account_options){ .keeps_intervals = true });
+
+	story_put(account, 1000, game,
+		  (struct event){ .kind = EVENT_MEMORY, .memory_bytes = 4096 });
+	story_put(account, 1000, other,
+		  (struct event){ .kind = EVENT_MEMORY, .memory_bytes = NOT_MEASURED });
+	assert_int_equal(story_client(story_interval(account, 500000), game.pid)->memory_bytes,
+			 4096);
+	assert_int_equal(story_client(story_interval(account, 9000000), game.pid)->memory_bytes,
+			 NOT_MEASURED);
+	assert_int_equal(story_client(story_total(account), game.pid)->memory_bytes, 4096);
+	assert_int_equal(story_client(story_total(account), other.pid)->memory_bytes, NOT_MEASURED);
+	story_end(account);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -212,6 +229,7 @@ int main(void)
 		cmocka_unit_test(open_waits_past_the_limit_are_dropped_and_counted),
 		cmocka_unit_test(requests_in_flight_past_the_limit_are_still_counted),
 		cmocka_unit_test(threads_past_the_row_limit_are_summed),
+		cmocka_unit_test(memory_is_shown_only_while_it_is_being_read),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
