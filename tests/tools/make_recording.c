@@ -334,7 +334,8 @@ static void put_trace_dat(void)
 	put_tracing_data("6");
 	PUT(uint32_t, (uint32_t)settings.cpus + 1);
 	PUT_WITH_NUL("options  ");
-	PUT(uint16_t, OPTION_CLOCK, 0, 0); /* its size is 0: the clock follows each list of CPUs */
+	PUT(uint16_t, OPTION_CLOCK, sizeof("[local]"), 0);
+	PUT_WITH_NUL("[local]");
 	if (settings.instance) {
 		PUT(uint16_t, OPTION_BUFFER, sizeof(uint64_t) + sizeof("gpu"), 0);
 
