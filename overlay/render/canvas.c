@@ -158,12 +158,35 @@ static inline float distance_squared(const struct segment *segment, float x, flo
 	return across * across + down * down;
 }
 
-/* A point between two gaps becomes a short level segment, so that it shows. */
-static size_t trace_segments(struct segment *segments, struct box box, const struct curve *curve)
+/* Pixels to a unit of its points. */
+static float rise_of(const struct curve *curve)
 {
+	return ((float)(curve->box.bottom - curve->box.top) - curve->thickness) / SERIES_TOP;
+}
+
+struct box curve_extent(const struct curve *curve)
+{
+	struct box extent = curve->box;
+	int64_t lowest = SERIES_TOP, highest = 0;
+
+	for (size_t i = 0; i < curve->count; i++) {
+		if (curve->points[i] == SERIES_GAP)
+			continue;
+		lowest = min_i64(lowest, curve->points[i]);
+		highest = max_i64(highest, curve->points[i]);
+	}
+	extent.top += (int)(rise_of(curve) * (float)(SERIES_TOP - highest));
+	if (!curve->fill)
+		extent.bottom -= (int)(rise_of(curve) * (float)lowest);
+	return extent;
+}
+
+/* A point between two gaps becomes a short level segment, so that it shows. */
+static size_t trace_segments(struct segment *segments, const struct curve *curve)
+{
+	struct box box = curve->box;
 	float step = (float)(box.right - box.left) / (float)max_i64((int64_t)curve->count - 1, 1);
-	float bottom = (float)box.bottom - curve->thickness / 2;
-	float rise = ((float)(box.bottom - box.top) - curve->thickness) / SERIES_TOP;
+	float bottom = (float)box.bottom - curve->thickness / 2, rise = rise_of(curve);
 	const int16_t *points = curve->points;
 	size_t count = 0;
 
@@ -242,12 +265,11 @@ static void stroke_slice(const struct slice *slice, uint32_t colour)
 	}
 }
 
-void canvas_curve(const struct canvas *canvas, struct box box, const struct curve *curve,
-		  uint32_t colour)
+void canvas_curve(const struct canvas *canvas, const struct curve *curve, uint32_t colour)
 {
 	struct segment segments[HISTORY_BINS];
-	const struct segment *end = segments + trace_segments(segments, box, curve);
-	struct box part = box_intersection(box, canvas->clip);
+	const struct segment *end = segments + trace_segments(segments, curve);
+	struct box part = box_intersection(curve->box, canvas->clip);
 	struct slice slice = { pixels_of(canvas),     .top = part.top,
 			       .bottom = part.bottom, .first = segments,
 			       .end = segments,       .reach = curve->thickness / 2 + 0.5F };

@@ -39,13 +39,16 @@ void canvas_dashes(const struct canvas *canvas, struct box box, int length, uint
 void canvas_triangle(const struct canvas *canvas, struct box box, uint32_t colour);
 
 struct curve {
+	struct box box;
 	float thickness;
 	uint32_t fill; /* under the line; 0 for none */
 	uint32_t count;
 	int16_t points[]; /* as in struct series, from the box's left edge to its right */
 };
 
-void canvas_curve(const struct canvas *canvas, struct box box, const struct curve *curve,
-		  uint32_t colour);
+void canvas_curve(const struct canvas *canvas, const struct curve *curve, uint32_t colour);
+
+/* The rows of its box that a curve paints. */
+struct box curve_extent(const struct curve *curve);
 
 #endif

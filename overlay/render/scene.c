@@ -62,10 +62,12 @@ void scene_add_series(struct scene *scene, struct box box, const struct series *
 		scene, (struct look){ box, SHAPE_CURVE, ink_pixel(series->ink, 1),
 				      .details_size = (uint32_t)(sizeof(*curve) + size) });
 
+	curve->box = box;
 	curve->thickness = (float)fmax(1.2 * scene->scale, 1);
 	curve->fill = series->is_filled ? ink_pixel(series->ink, 0.42) : 0;
 	curve->count = (uint32_t)series->count;
 	memcpy(curve->points, series->points, size);
+	scene->shapes[scene->shape_count - 1].look.box = curve_extent(curve);
 }
 
 /* Only the body face has a bold companion. */

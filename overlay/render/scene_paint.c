@@ -109,7 +109,7 @@ static void paint_shape(const struct scene *scene, const struct canvas *canvas,
 		canvas_triangle(canvas, look->box, look->colour);
 		break;
 	case SHAPE_CURVE:
-		canvas_curve(canvas, look->box, details, look->colour);
+		canvas_curve(canvas, details, look->colour);
 		break;
 	case SHAPE_TEXT:
 		paint_text(scene, canvas, look, details);
