@@ -28,9 +28,13 @@ static const struct scheduler_kind {
 	/* nouveau, panthor, panfrost, powervr, asahi */
 	{ "nouveau_sched", "nouveau", true },
 	{ "panthor-queue", "panthor", true },
+	{ "panthor-vm-bind", "vm-bind", true },
 	{ "pan_js", "panfrost", true },
 	{ "pvr-queue", "powervr", true },
 	{ "asahi_sched", "asahi", true },
+	/* amdxdna, the neural processor beside some AMD GPUs */
+	{ "hwctx.", "npu", true },
+	{ "amdxdna", "npu", true },
 };
 
 void known_engines_finish(struct known_engines *engines)

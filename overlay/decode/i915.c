@@ -44,7 +44,7 @@ static const struct known_engine *engine_of(struct decoder *decoder, const struc
 	uint16_t card = (uint16_t)values->numbers[CARD];
 	uint16_t number = (uint16_t)values->numbers[has_class ? CLASS : RING];
 	uint16_t instance = (uint16_t)values->numbers[INSTANCE];
-	uint64_t spelling = (uint64_t)has_class << 48 | (uint64_t)card << 32 |
+	uint64_t spelling = (has_class ? UINT64_C(1) << 48 : 0) | (uint64_t)card << 32 |
 			    (uint64_t)number << 16 | instance;
 	const struct known_engine *engine = engine_by_spelling(&decoder->engines, spelling);
 

@@ -153,8 +153,8 @@ test_a_proton_game_is_one_row_and_comes_first() {
 	ln -s "$CLIENT" "$WORK/wine64-preloader"
 	start_overlay
 	for _ in {1..30}; do client idle; done
-	start_as() { exec -a 'Z:\games\Racer.exe' "$@" >"$WORK/game"; }
-	start start_as "$WORK/wine64-preloader" --thread dxvk-submit --requests 20 --wait-us 500 --linger
+	launch "$WORK/game" "$WORK/err" bash -c 'exec -a "$0" "$@"' 'Z:\games\Racer.exe' \
+		"$WORK/wine64-preloader" --thread dxvk-submit --requests 20 --wait-us 500 --linger
 	wait_until grep -q Racer.exe "$WORK/lines"
 	wait_until test -s "$WORK/game"
 	stop_overlay

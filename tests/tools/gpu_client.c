@@ -74,7 +74,7 @@ typedef void probe(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
 		__asm__ volatile("nop /* " #name " */" ::"r"(a), "r"(b), "r"(c), "r"(d), "r"(e), \
 				 "r"(f)); \
 	} \
-	static probe *const volatile name = name##_body
+	static probe *const volatile(name) = name##_body
 
 DEFINE_PROBE(request_queue);
 DEFINE_PROBE(request_add);

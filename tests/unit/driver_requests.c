@@ -45,7 +45,7 @@ static const struct spelling {
 	{ "6.12", OLD_SCHEDULER_EVENTS " " FENCE_EVENTS, "v3d_render", "", "v3d_render", true },
 	{ "6.12", OLD_SCHEDULER_EVENTS, "nouveau_sched", "", "nouveau", false },
 	{ "6.17", SCHEDULER_EVENTS " " FENCE_EVENTS, "ring0", PCI, "ring0", true },
-	{ "6.17", SCHEDULER_EVENTS, "panthor-queue", PCI, "panthor", false },
+	{ "6.17", SCHEDULER_EVENTS, "panthor-queue-7-1-0", PCI, "panthor", false },
 };
 
 static void play(struct rig *rig, const struct test_job *job, int64_t submit_ns, int64_t run_ns,
