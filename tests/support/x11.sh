@@ -92,3 +92,14 @@ panel_is_gone() {
 panel_is() {
 	panel_is_seen && (($1))
 }
+
+# start_panel OPTION...: the demo on whichever display the environment offers. Needs app.sh.
+start_panel() {
+	start_overlay --demo --display auto "$@"
+}
+
+# Whether the overlay has saved a screenshot, whose path is then in $SHOT.
+has_shot() {
+	# shellcheck disable=SC2034
+	SHOT=$(compgen -G "$WORK/saved/*.png")
+}

@@ -41,7 +41,7 @@ static bool scribble(struct x11 *x11, const char *window_text)
 
 	xcb_create_gc(x11->xcb, context, window, XCB_GC_FOREGROUND, (uint32_t[]){ 0xff00ff00 });
 	xcb_poly_fill_rectangle(x11->xcb, window, context, 1,
-				&(xcb_rectangle_t){ 0, 0, INT16_MAX, INT16_MAX });
+				&(xcb_rectangle_t){ 0, 0, 4096, 4096 });
 	return x11_sync(x11);
 }
 
