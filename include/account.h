@@ -25,6 +25,7 @@ struct wait_span {
 	int32_t tid;
 	const char *thread_name;
 	bool is_helper, is_stall;
+	bool is_open; /* it had not ended when the input did, and is in no statistic */
 	int64_t start_ns, duration_ns;
 	const struct request_span *awaited; /* NULL where unknown */
 	struct blame_list behind;
@@ -33,7 +34,7 @@ struct wait_span {
 /* For timelines. Each callback is optional, and its argument is valid only during the call. */
 struct account_observer {
 	void *context;
-	/* Each wait that enters the statistics, when it ends. */
+	/* Each wait that enters the statistics, when it ends; and open ones at the flush. */
 	void (*wait)(void *context, const struct wait_span *wait);
 	/* Each submitted request, once, when it is no longer followed: not in order of time. */
 	void (*request)(void *context, const struct request_span *request);
@@ -66,7 +67,7 @@ struct snapshot *account_take_interval(struct account *account, int64_t end_ns);
 /* The run so far, up to the newest event or interval end. Accounting can go on afterwards. */
 struct snapshot *account_take_total(struct account *account);
 
-/* At the end of the input: gives the observer the requests that are still being followed. */
+/* At the end of the input: gives the observer the requests and waits that are still open. */
 void account_flush(struct account *account);
 
 #endif

@@ -280,5 +280,6 @@ struct snapshot *account_take_total(struct account *account)
 
 void account_flush(struct account *account)
 {
+	wait_figures_flush(account);
 	requests_flush(account);
 }

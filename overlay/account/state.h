@@ -146,6 +146,7 @@ int64_t waits_blocked_ns(const struct account *account, const struct client *cli
 
 /* wait_figures.c: what a good wait adds to the statistics. */
 void wait_figures_add(struct account *account, struct thread *thread, int64_t duration_ns);
+void wait_figures_flush(struct account *account);
 
 /* requests.c: following requests. */
 void requests_init(struct requests *requests);

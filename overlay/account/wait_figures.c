@@ -110,6 +110,23 @@ static void add_length(const struct clock *clock, const struct open_wait *wait, 
 	}
 }
 
+static struct wait_span span_of(const struct thread *thread, int64_t duration_ns)
+{
+	return (struct wait_span){ .client = thread->wait.client->label,
+				   .tid = thread->tid,
+				   .thread_name =
+					   thread->name[0] ? thread->name : thread->process->name,
+				   .is_helper = thread->wait.is_helper,
+				   .start_ns = thread->wait.start_ns,
+				   .duration_ns = duration_ns };
+}
+
+static bool is_observed(const struct account *account, const struct open_wait *wait)
+{
+	return account->options.observer.wait && wait->client->is_shown &&
+	       !account->is_before_range;
+}
+
 void wait_figures_add(struct account *account, struct thread *thread, int64_t duration_ns)
 {
 	const struct open_wait *wait = &thread->wait;
@@ -118,7 +135,6 @@ void wait_figures_add(struct account *account, struct thread *thread, int64_t du
 	struct blame_tally behind[BLAME_LIMIT];
 	size_t behind_count = awaited ? blame_find(account, thread, awaited, behind) : 0;
 	bool stalled = is_stall(account, thread, duration_ns);
-	bool is_observed = observer->wait && wait->client->is_shown && !account->is_before_range;
 
 	add_length(&account->clock, wait, duration_ns);
 	remember(&thread->recent, account->clock.now, duration_ns);
@@ -126,26 +142,36 @@ void wait_figures_add(struct account *account, struct thread *thread, int64_t du
 		for (size_t window = 0; window < account->clock.windows; window++)
 			tally_add_blame(&wait->client->tally[window], &behind[i]);
 	}
-	if (!stalled && !is_observed)
+	if (!stalled && !is_observed(account, wait))
 		return;
 
 	struct request_span request;
-	struct wait_span span = { .client = wait->client->label,
-				  .tid = thread->tid,
-				  .thread_name =
-					  thread->name[0] ? thread->name : thread->process->name,
-				  .is_helper = wait->is_helper,
-				  .is_stall = stalled,
-				  .start_ns = wait->start_ns,
-				  .duration_ns = duration_ns,
-				  .behind = blame_list_of(account, behind, behind_count) };
+	struct wait_span span = span_of(thread, duration_ns);
 
+	span.is_stall = stalled;
+	span.behind = blame_list_of(account, behind, behind_count);
 	if (awaited) {
 		request = request_span_of(account, awaited);
 		span.awaited = &request;
 	}
 	if (stalled)
 		add_stall(account, wait->client, &span);
-	if (is_observed)
+	if (is_observed(account, wait))
 		observer->wait(observer->context, &span);
+}
+
+/* A hang is the wait that a timeline must not leave out. */
+void wait_figures_flush(struct account *account)
+{
+	const struct account_observer *observer = &account->options.observer;
+	struct list *head = &account->waits.charged;
+
+	for (struct list *link = head->next; link != head; link = link->next) {
+		const struct thread *thread = CONTAINER_OF(link, struct thread, wait.link);
+		struct wait_span span = span_of(thread, account->clock.now - thread->wait.start_ns);
+
+		span.is_open = true;
+		if (is_observed(account, &thread->wait))
+			observer->wait(observer->context, &span);
+	}
 }

@@ -20,6 +20,8 @@
 /* Far above any real pid. */
 enum { MACHINE_PID = 1 << 30, FIRST_ENGINE_PID = MACHINE_PID + 1, NAMED_LIMIT = 1 << 17 };
 
+#define NS_PER_DAY (86400 * NS_PER_S)
+
 struct track {
 	int32_t pid, tid;
 };
@@ -30,6 +32,7 @@ struct chrome {
 	const char *separator;
 	struct map named; /* a set, of hashes of a track and its name */
 	uint64_t arrows;
+	int64_t origin_ns; /* NOT_MEASURED until the first event with a time */
 	int64_t held_until_ns[ENGINE_LIMIT];
 };
 
@@ -38,7 +41,17 @@ static struct chrome *chrome_of(struct exporter *exporter)
 	return CONTAINER_OF(exporter, struct chrome, base);
 }
 
-/* Printed by hand, since a double cannot hold every nanosecond of a long uptime. */
+/*
+ * Viewers read times as doubles, which after weeks of uptime are too coarse to tell touching slices
+ * from overlapping ones. So whole days are taken off, all but one.
+ */
+static int64_t since_origin(struct chrome *chrome, int64_t time_ns)
+{
+	if (chrome->origin_ns == NOT_MEASURED && time_ns > 0)
+		chrome->origin_ns = max_i64(time_ns / NS_PER_DAY - 1, 0) * NS_PER_DAY;
+	return time_ns > 0 ? max_i64(time_ns - chrome->origin_ns, 0) : 0;
+}
+
 static void put_microseconds(FILE *out, const char *key, int64_t ns)
 {
 	fprintf(out, "\"%s\":%" PRId64 ".%03" PRId64 ",", key, ns / NS_PER_US, ns % NS_PER_US);
@@ -53,7 +66,7 @@ static void put_event(struct chrome *chrome, char phase, struct track track, int
 	fprintf(out, "%s{\"ph\":\"%c\",\"pid\":%d,\"tid\":%d,", chrome->separator, phase, track.pid,
 		track.tid);
 	if (phase != 'M')
-		put_microseconds(out, "ts", max_i64(time_ns, 0));
+		put_microseconds(out, "ts", since_origin(chrome, time_ns));
 	if (phase == 'X')
 		put_microseconds(out, "dur", duration_ns);
 	json_dumpf(members, out, JSON_COMPACT | JSON_EMBED | JSON_REAL_PRECISION(15));
@@ -129,6 +142,15 @@ static void chrome_wait(struct exporter *exporter, const struct wait_span *wait)
 {
 	struct chrome *chrome = chrome_of(exporter);
 	struct track track = { wait->client.pid, wait->tid };
+
+	name_once(chrome, track, false, wait->client.name);
+	name_once(chrome, track, true, wait->thread_name);
+	if (wait->is_open) {
+		put_event(chrome, 'B', track, wait->start_ns, 0,
+			  json_pack("{ss ss}", "cat", "open_wait", "name", "GPU wait (open)"));
+		return;
+	}
+
 	json_t *behind = json_array();
 
 	for (size_t i = 0; i < wait->behind.count; i++) {
@@ -139,8 +161,6 @@ static void chrome_wait(struct exporter *exporter, const struct wait_span *wait)
 						blame->client.name, "estimated_ns",
 						blame->ns < 0 ? NULL : json_integer(blame->ns)));
 	}
-	name_once(chrome, track, false, wait->client.name);
-	name_once(chrome, track, true, wait->thread_name);
 	put_event(chrome, 'X', track, wait->start_ns, wait->duration_ns,
 		  json_pack("{ss ss s{sb sb so}}", "cat", "wait", "name",
 			    wait->is_stall ? "GPU wait (stall)" : "GPU wait", "args", "stall",
@@ -239,7 +259,8 @@ static bool chrome_finish(struct exporter *exporter, const struct snapshot *tota
 	for (size_t i = 0; i < total->note_count; i++)
 		json_array_append_new(notes, json_string(total->notes[i].text));
 
-	json_t *about = json_pack("{ss sI so}", "version", "gpu-overlay " GPU_OVERLAY_VERSION,
+	json_t *about = json_pack("{ss sI sI so}", "version", "gpu-overlay " GPU_OVERLAY_VERSION,
+				  "time_origin_ns", (json_int_t)max_i64(chrome->origin_ns, 0),
 				  "lost_events", (json_int_t)total->lost_events, "notes", notes);
 
 	fputs("\n],\"otherData\":", chrome->out);
@@ -273,6 +294,7 @@ struct exporter *exporter_open_chrome(FILE *out)
 	chrome->base.ops = &ops;
 	chrome->out = out;
 	chrome->separator = "";
+	chrome->origin_ns = NOT_MEASURED;
 	fputs("{\"traceEvents\":[\n", out);
 	return &chrome->base;
 }

@@ -76,8 +76,8 @@ static void sysprof_wait(struct exporter *exporter, const struct wait_span *wait
 		 wait->is_stall ? " stalled" : "", behind, wait->tid);
 	if (wait->awaited)
 		append_request(message, wait->awaited);
-	mark(sysprof_of(exporter), wait->client.pid, wait->start_ns, wait->duration_ns, "GPU wait",
-	     wait->client.name, message);
+	mark(sysprof_of(exporter), wait->client.pid, wait->start_ns, wait->duration_ns,
+	     wait->is_open ? "GPU wait, open" : "GPU wait", wait->client.name, message);
 }
 
 static void sysprof_request(struct exporter *exporter, const struct request_span *request)

@@ -29,6 +29,7 @@ static void on_wait(void *context, const struct wait_span *wait)
 		snprintf(track->name, sizeof(track->name), "%s", wait->thread_name);
 	tracks_begin_at(tracks, end_ns);
 	tracks_add_span(tracks, track, wait->start_ns, end_ns);
+	track->open_spans += wait->is_open;
 	if (wait->is_stall)
 		tracks_add_mark(tracks, track, wait->start_ns + wait->duration_ns / 2);
 }

@@ -155,12 +155,13 @@ static void add_count(struct phrase *phrase, int64_t count, const char *thing)
 
 static void sum_up_lane(struct lane *lane)
 {
-	int64_t spans = 0, marks = 0;
+	int64_t spans = 0, open_spans = 0, marks = 0;
 
 	for (size_t i = 0; i < lane->track_count; i++) {
 		const struct track *track = lane->tracks[i];
 
 		spans += track->spans;
+		open_spans += track->open_spans;
 		marks += track->marks;
 		lane->longest_ns = max_i64(lane->longest_ns, track->longest_ns);
 		lane->has_runs |= track->key.kind == TRACK_RUNNING;
@@ -171,7 +172,11 @@ static void sum_up_lane(struct lane *lane)
 			phrase_add_item(&lane->detail, INK_DIM, "%s",
 					spans > 0 ? "starts not recorded" : "submissions only");
 	} else if (lane->kind == LANE_THREAD || lane->kind == LANE_FRAMES) {
-		add_count(&lane->detail, spans, lane->kind == LANE_THREAD ? "wait" : "frame");
+		add_count(&lane->detail, spans - open_spans,
+			  lane->kind == LANE_THREAD ? "wait" : "frame");
+		if (open_spans)
+			phrase_add_item(&lane->detail, INK_DIM, "%s open",
+					format_count(open_spans).text);
 		phrase_add_item(&lane->detail, INK_DIM, "longest %s",
 				format_duration(lane->longest_ns).text);
 	}

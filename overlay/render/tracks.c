@@ -90,6 +90,7 @@ static double merge_lightest(struct tracks *tracks)
 		shared->has_mark[i] |= lightest->has_mark[i];
 	}
 	shared->spans += lightest->spans;
+	shared->open_spans += lightest->open_spans;
 	shared->marks += lightest->marks;
 	shared->total_ns = add_saturating(shared->total_ns, lightest->total_ns);
 	shared->longest_ns = max_i64(shared->longest_ns, lightest->longest_ns);

@@ -34,6 +34,7 @@ struct track {
 	char name[NAME_SIZE]; /* of its thread */
 	bool is_helper;
 	int64_t spans, total_ns, longest_ns, marks;
+	int64_t open_spans;      /* those of `spans` that had not ended */
 	int64_t reaches_back_ns; /* how far a span began before the first bin */
 	double claim;            /* to a track of its own */
 	float bins[TRACK_BINS];  /* nanoseconds */

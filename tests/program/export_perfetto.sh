@@ -76,6 +76,20 @@ test_losses_are_marked_and_names_stay_text() {
 	assert_contains "$WORK/errors" "41 events lost"
 }
 
+test_a_hang_at_the_end_is_a_slice_with_no_end() {
+	local request='dev=0, engine=0:0, ctx=5, seqno'
+	cat >"$WORK/trace.txt" <<-END
+		racer-77 [000] 864009.000000: i915_request_wait_begin: $request=8, flags=0x5
+		racer-77 [000] 864009.002000: i915_request_wait_end: $request=8
+		racer-77 [000] 864009.500000: i915_request_wait_begin: $request=9, flags=0x5
+		other-78 [000] 864012.000000: i915_request_add: $request=10
+	END
+	export_and_report "$WORK/trace.txt"
+	assert_trace_is_sound
+	assert_trace '.otherData.time_origin_ns as $origin | $origin > 0 and
+		(of("B"; "open_wait") | map([.tid, (.ts | ns) + $origin])) == [[77, 864009500000000]]'
+}
+
 test_a_failure_leaves_no_file_and_overwrites_none() {
 	mkdir "$WORK/out"
 	echo "no trace" >"$WORK/prose.txt"

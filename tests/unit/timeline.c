@@ -227,6 +227,18 @@ TEST(binning_keeps_all_the_time_at_any_length_and_in_any_order)
 	}
 }
 
+TEST(a_hang_at_the_end_is_drawn)
+{
+	struct drawing drawing = begin((struct account_options){ 0 });
+
+	story_wait_begin(drawing.account, 600000, game, WAIT_LAYER_DRIVER, 1);
+
+	const struct snapshot *total = draw(&drawing, 1000000);
+
+	assert_spans(find_ink(&drawing, ink_of_task(&drawing, total, game), 60), 0.6, 1);
+	end(&drawing);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -238,6 +250,7 @@ int main(void)
 		cmocka_unit_test(an_empty_recording_gives_a_picture),
 		cmocka_unit_test(many_threads_share_bounded_tracks_and_a_late_game_keeps_its_lane),
 		cmocka_unit_test(binning_keeps_all_the_time_at_any_length_and_in_any_order),
+		cmocka_unit_test(a_hang_at_the_end_is_drawn),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
