@@ -81,8 +81,8 @@ test_the_package_works_with_its_clone_gone() {
 	sed -n '/^## Tracing without sudo/,/^## /s/^    sudo //p' docs/install.md | USER=nobody sh -e
 	local granted
 	granted=$(access_to_capture)
-	assert_equal "$granted" \
-		"750 root:gpu-overlay $(sed -nE 's/^#define CAPTURE_CAPABILITIES "(.*)"/\1/p' include/*.h)"
+	assert_equal "${granted% *}" "750 root:gpu-overlay"
+	setcap -v "$(sed -nE 's/^#define CAPTURE_CAPABILITIES "(.*)"/\1/p' include/*.h)" $CAPTURE
 	dpkg --install "$WORK/package.deb"
 	assert_equal "$(access_to_capture)" "$granted"
 
@@ -129,7 +129,7 @@ test_install_and_uninstall_without_wayland_and_sysprof() {
 	assert_lacks "$WORK/linked" sysprof
 	assert_demo_runs "$overlay"
 	assert_status 1 "$overlay" --demo --display wayland 2>"$WORK/err"
-	assert_contains "$WORK/err" WAYLAND=0
+	assert_contains "$WORK/err" "no Wayland support"
 	"$overlay" record --demo --speed 20 --duration 0.1 -o "$WORK/data"
 	"$overlay" export --to perfetto -o "$WORK/json" "$WORK/data"
 	assert_status 1 "$overlay" export --to sysprof -o "$WORK/syscap" "$WORK/data" 2>"$WORK/err"
