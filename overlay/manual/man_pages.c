@@ -4,7 +4,8 @@ static const char config_syntax[] =
 	"An INI file in UTF-8, of at most 1 MiB. Each key stands in its [section], or is written "
 	"as section.key; before any section, the key alone will do. Letter case does not matter, "
 	"and _ may stand for -. A comment starts with # or ; at the start of a line or after a "
-	"space. A value may be quoted. A switch is yes or no. Of two keys that set the same thing "
+	"space. A value may be quoted, and a folder may start with ~ or $HOME. A switch is yes or "
+	"no. Of two keys that set the same thing "
 	"the later holds, and flags win over the file. A wrong key or value is reported with its "
 	"line.";
 

@@ -82,49 +82,92 @@ static const struct option_spec *find_key(const char *section, const char *name,
 	return NULL;
 }
 
-/* Without its quotes or a # comment after it, and with the home folder for ~. */
-static void read_value(char *text, size_t size, const struct option_spec *spec, const char *value)
+/* Leaves `*value` and `*length` without its quotes, and without a # comment after it. */
+static bool unquote(const char **value, size_t *length)
 {
-	const char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
-	const char *home = getenv("HOME");
-	size_t length = 0;
+	const char *start = *value;
+	const char *closing = *start == '"' || *start == '\'' ? strchr(start + 1, *start) : NULL;
 
-	for (const char *at = closing ? closing : value; *at; at++) {
-		if (*at == '#' && (at == value || at[-1] == ' ' || at[-1] == '\t'))
+	*length = 0;
+	for (const char *at = closing ? closing : start; *at; at++) {
+		if (*at == '#' && (at == start || at[-1] == ' ' || at[-1] == '\t'))
 			break;
 		if (*at != ' ' && *at != '\t')
-			length = (size_t)(at + 1 - value);
+			*length = (size_t)(at + 1 - start);
 	}
-	if (closing && value + length == closing + 1) {
-		value++;
-		length -= 2;
+	if (closing && start + *length == closing + 1) {
+		*value += 1;
+		*length -= 2;
+		return true;
 	}
+	/* Else these would quietly become part of a folder's name. */
+	return *start != '"' && strncmp(start, "“", strlen("“")) != 0;
+}
 
-	bool is_in_home = spec->kind == VALUE_FOLDER && home && length > 0 && *value == '~' &&
-			  (length == 1 || value[1] == '/');
+/* How many bytes at the start of a path stand for the home folder. */
+static size_t home_mark_length(const char *path, size_t length)
+{
+	static const char *const marks[] = { "~", "$HOME", "${HOME}" };
 
-	snprintf(text, size, "%s%.*s", is_in_home ? home : "", (int)(length - is_in_home),
-		 value + is_in_home);
+	for (size_t i = 0; i < ARRAY_LENGTH(marks); i++) {
+		size_t mark = strlen(marks[i]);
+
+		if (length >= mark && strncmp(path, marks[i], mark) == 0 &&
+		    (length == mark || path[mark] == '/'))
+			return mark;
+	}
+	return 0;
+}
+
+static bool add_key(struct parser *parser, const struct option_spec *spec, const char *name,
+		    const char *value)
+{
+	const char *home = getenv("HOME");
+	char text[PATH_MAX];
+	size_t length;
+
+	if (!unquote(&value, &length))
+		return error_set(parser->error,
+				 "%s needs a plain \" at both ends of its value, or at neither",
+				 name);
+
+	size_t mark = spec->kind == VALUE_FOLDER && home ? home_mark_length(value, length) : 0;
+
+	snprintf(text, sizeof(text), "%s%.*s", mark ? home : "", (int)(length - mark),
+		 value + mark);
+	return settings_add(parser->settings, spec, name, text, parser->error);
 }
 
 static int take_key(void *context, const char *section, const char *name, const char *value)
 {
 	struct parser *parser = context;
 	const struct option_spec *spec = find_key(section, name, parser->error);
-	char text[PATH_MAX];
 
-	if (spec)
-		read_value(text, sizeof(text), spec, value);
-	parser->has_failed =
-		!spec || !settings_add(parser->settings, spec, name, text, parser->error);
+	parser->has_failed = !spec || !add_key(parser, spec, name, value);
 	return 1;
+}
+
+/* Text that is pasted from a web page brings no-break spaces, which nobody can see. */
+static char *with_plain_spaces(const char *text)
+{
+	char *plain = allocate(strlen(text) + 1, 1);
+
+	for (char *end = plain; *text; text++) {
+		bool is_no_break = strncmp(text, "\u00a0", 2) == 0;
+
+		*end++ = (char)(is_no_break ? ' ' : *text);
+		text += is_no_break;
+	}
+	return plain;
 }
 
 bool config_parse(struct settings *settings, const char *text, int *line, struct error *error)
 {
-	struct parser parser = { .settings = settings, .rest = text, .error = error };
+	char *plain = with_plain_spaces(text);
+	struct parser parser = { .settings = settings, .rest = plain, .error = error };
 	int malformed_line = ini_parse_stream(next_line, &parser, take_key, &parser);
 
+	free(plain);
 	*line = malformed_line ? malformed_line : parser.line;
 	if (malformed_line)
 		return error_set(error, "expected [section], key = value, or a comment after #");

@@ -133,7 +133,7 @@ test_install_and_uninstall_without_wayland_and_sysprof() {
 	"$overlay" record --demo --speed 20 --duration 0.1 -o "$WORK/data"
 	"$overlay" export --to perfetto -o "$WORK/json" "$WORK/data"
 	assert_status 1 "$overlay" export --to sysprof -o "$WORK/syscap" "$WORK/data" 2>"$WORK/err"
-	assert_contains "$WORK/err" SYSPROF=0
+	assert_contains "$WORK/err" "no Sysprof support"
 	[ ! -e "$WORK/syscap" ] || fail "an empty capture was left behind"
 }
 

@@ -128,7 +128,7 @@ test_the_usage_page_names_every_flag_and_key() {
 	local word
 	list_all_flags
 	for word in $(<"$WORK/all"); do
-		grep -qE -- "$word[\` ]" docs/usage.md || fail "docs/usage.md lacks $word"
+		grep -qE -- "${word}[\` ]" docs/usage.md || fail "docs/usage.md lacks $word"
 	done
 	for word in $(example_keys); do
 		grep -qE -- "[.\`]$word\`" docs/usage.md || fail "docs/usage.md lacks the key $word"

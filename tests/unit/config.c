@@ -64,6 +64,8 @@ TEST(every_spelling_gives_the_same_options)
 		"x\n[sampling]\nstall-ms = 2.5\t#\n",
 		"[window]\nposition = \"bottom-left\"\nhidden = 'yes' # "
 		"quoted\n[sampling]\nstall-ms: 2.5\n",
+		"\u00a0position\u00a0=\u00a0bottom-left\nhidden = yes\u00a0\nstall-ms = "
+		"2.5\u00a0ms\n",
 		"position = bottom-left\nhidden = yes\nstall-ms = 2.5\n",
 		"window.position = bottom-left\n[keys]\nwindow.hidden = yes\nsampling.stall-ms = "
 		"2.5\n",
@@ -85,6 +87,7 @@ TEST(folders_keep_their_odd_characters)
 {
 	static const char *const cases[][2] = {
 		{ "output-dir = ~/Bilder", "/home/player/Bilder" },
+		{ "output-dir = $HOME/Bilder", "/home/player/Bilder" },
 		{ "output-dir = ~", "/home/player" },
 		{ "output-dir = ~other", "~other" },
 		{ "output-dir = \"~/My Games/run #2\" # here", "/home/player/My Games/run #2" },
@@ -117,6 +120,8 @@ TEST(a_mistake_is_reported_with_its_line)
 		{ "[keys]\ntoggle-key = F1",
 		  ":2: toggle-key is a flag; its key is toggle in [keys]" },
 		{ "scale = 2\n[window\nnope = 1", ":2: expected [section], key = value" },
+		{ "output-dir = \"~/a", ":1: output-dir needs a plain \" at both ends" },
+		{ "output-dir = “~/a”", ":1: output-dir needs a plain \" at both ends" },
 		{ "nope = 1\n[window\n", ":1: unknown key" },
 		{ "scale = 2\ncompact\n", ":2: expected [section], key = value" },
 	};
