@@ -342,6 +342,7 @@ struct feed *live_feed_open(const struct options *options, struct capture *captu
 		return playback_feed_open(options, source_open_demo());
 
 	struct live_feed *live = allocate(1, sizeof(*live));
+	int32_t chosen_pid = options->pid ? options->pid : live_options.chosen_pid;
 	struct error no_frames;
 
 	*live = (struct live_feed){
@@ -354,12 +355,11 @@ struct feed *live_feed_open(const struct options *options, struct capture *captu
 	};
 	live->to_order = (struct record_sink){ put_in_order, live->order };
 	live->names = names_create(&(struct names_options){ .procfs = options->procfs,
-							    .chosen_pid = live_options.chosen_pid,
+							    .chosen_pid = chosen_pid,
 							    .on_new_client = notice_client,
 							    .context = live },
 				   (struct record_sink){ put_in_sink, live });
-	live->frames = frames_open(options->pid ? options->pid : live_options.chosen_pid,
-				   options->procfs, &no_frames);
+	live->frames = frames_open(chosen_pid, options->procfs, &no_frames);
 	if (!start_tracing(live, error) || !open_sensors(live, error)) {
 		destroy(&live->feed);
 		return NULL;

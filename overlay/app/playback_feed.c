@@ -19,7 +19,7 @@ struct playback_feed {
 	struct feed feed;
 	struct source *source;
 	struct order *order;
-	int64_t interval_ns;
+	int64_t interval_ns, duration_ns;
 	double speed;
 
 	struct record next; /* popped, but of a later interval */
@@ -126,6 +126,9 @@ static enum feed_step advance(struct feed *feed, struct error *error)
 	struct playback_feed *playback = playback_of(feed);
 	int64_t now_ns = monotonic_ns();
 
+	/* The time it took to open a display does not count. */
+	if (!playback->wall_stop_ns)
+		playback->wall_stop_ns = deadline_after(playback->duration_ns);
 	if (playback->is_stopping || playback->played_ns >= playback->allowance_ns ||
 	    now_ns - DURATION_GRACE_NS >= playback->wall_stop_ns)
 		return end(playback, error);
@@ -191,7 +194,7 @@ struct feed *playback_feed_open(const struct options *options, struct source *so
 		.allowance_ns = options->duration_ns
 					? scale_time(options->duration_ns, options->speed)
 					: NEVER,
-		.wall_stop_ns = deadline_after(options->duration_ns),
+		.duration_ns = options->duration_ns,
 	};
 	return &playback->feed;
 }

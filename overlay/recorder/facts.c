@@ -169,7 +169,7 @@ void facts_play(const struct facts *facts, int64_t time_ns, const struct record_
 		for (struct list *link = lists[i]->next; link != lists[i]; link = link->next) {
 			const struct fact *fact = CONTAINER_OF(link, struct fact, link);
 
-			if (fact != session)
+			if (fact->key != key_of(SUBJECT_SESSION, 0))
 				play_fact(fact, time_ns, sink);
 		}
 	}

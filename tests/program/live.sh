@@ -110,6 +110,14 @@ test_a_stalled_reader_costs_no_events() {
 	assert_json "$WORK/summary" '.lost_events == 0 and .clients[0].waits == 1000'
 }
 
+test_pid_follows_a_launchers_children() {
+	add_probes
+	launch /dev/null "$WORK/err" "$CLIENT" --name bystander --seconds 60 --wait-us 5000
+	launch "$WORK/truth" "$WORK/err" timeout 60 "$CLIENT" --name racer --seconds 60 --rate 100
+	start_overlay --pid "$STARTED"
+	wait_until grep -q '"headline":{[^}]*racer' "$WORK/lines"
+}
+
 test_hidden_it_goes_on_measuring() {
 	add_probes
 	launch /dev/null "$WORK/err" "$OVERLAY" --display none --hidden --summary "$WORK/summary" \
