@@ -6,9 +6,9 @@
 enum {
 	IN_FLIGHT_LIMIT = 65536,
 	/* While no finish has been seen, requests are kept only to know their second witness. */
-	UNFOLLOWED_LIMIT = 4096,
+	UNFOLLOWED_LIMIT = 256,
 	/* A wait ends, and looks for its request, soon after that has finished. */
-	DONE_LIMIT = 1024,
+	DONE_LIMIT = 256,
 };
 
 /* From naming a dependency that is already met, the scheduler goes straight on to run the job. */
@@ -76,13 +76,19 @@ static void stop_following(struct account *account, struct request *request)
 	requests->done_count++;
 }
 
+static bool reaches_range(const struct account *account, const struct request *request)
+{
+	return !account->is_before_range && max_i64(request->submit_ns, request->finish_ns) >=
+						    account->clock.window_start[WINDOW_TOTAL];
+}
+
 static void forget(struct account *account, struct request *request)
 {
 	struct requests *requests = &account->requests;
 	const struct account_observer *observer = &account->options.observer;
 
 	stop_following(account, request);
-	if (request->is_observed) {
+	if (request->is_observed && reaches_range(account, request)) {
 		struct request_span span = request_span_of(account, request);
 
 		observer->request(observer->context, &span);
@@ -181,8 +187,7 @@ static void count_submission(struct account *account, struct thread *thread,
 	request->owner = (struct owner){ client_ref_of(client), thread->process->id };
 	request->process = thread->process;
 	request->tid = thread->tid;
-	request->is_observed =
-		account->options.observer.request && client->is_shown && !account->is_before_range;
+	request->is_observed = account->options.observer.request && client->is_shown;
 	for (size_t window = 0; window < account->clock.windows; window++) {
 		client->tally[window].requests++;
 		row->tally[window].requests++;

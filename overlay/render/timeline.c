@@ -47,7 +47,8 @@ static void on_request(void *context, const struct request_span *request)
 	memcpy(timeline->engines[lane].device, request->device, LABEL_SIZE);
 	memcpy(timeline->engines[lane].name, request->engine, LABEL_SIZE);
 	tracks_begin_at(tracks, request->submit_ns);
-	tracks_add_mark(tracks, pending, request->submit_ns);
+	if (request->submit_ns >= tracks->origin_ns)
+		tracks_add_mark(tracks, pending, request->submit_ns);
 	if (pending_until_ns >= 0)
 		tracks_add_span(tracks, pending, request->submit_ns, pending_until_ns);
 	if (has_run)

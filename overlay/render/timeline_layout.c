@@ -208,9 +208,6 @@ static void place_notes(struct layout *layout, const struct snapshot *total, boo
 			 "running. A tick marks its submission, and a triangle a stall. A bar "
 			 "lower than its lane fills that share of its pixel's time.",
 			 INK_DIM, NOTE_LINE_LIMIT);
-	if (total->start_ns > total->run_start_ns)
-		layout_paragraph(layout, NULL,
-				 "Requests submitted before this range are not drawn.", INK_DIM, 1);
 	if (has_merged)
 		layout_paragraph(layout, NULL,
 				 "Too many clients and threads to keep apart: a lane may lack its "

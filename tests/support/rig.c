@@ -140,6 +140,7 @@ struct rig *rig_create(const char *kernel, const char *events, enum rig_form for
 void rig_destroy(struct rig *rig)
 {
 	snapshot_destroy(rig->snapshot);
+	account_flush(rig->account);
 	account_destroy(rig->account);
 	decoder_destroy(rig->decoder);
 	order_destroy(rig->order);

@@ -170,6 +170,28 @@ TEST(entries_without_exits_give_no_busy_time)
 	assert_int_equal(render_of(*state)->complete_delay_mean_ns, NOT_MEASURED);
 }
 
+static void add_seqno(void *sum, const struct request_span *request)
+{
+	*(uint32_t *)sum += (uint32_t)request->key;
+}
+
+TEST(a_timeline_gets_the_requests_that_reach_into_its_range)
+{
+	uint32_t seqnos = 0;
+	struct rig *rig = rig_create(
+		"6.12", I915_EVENTS, RIG_BINARY,
+		&(struct account_options){ .from_ns = 500 * US,
+					   .observer = { &seqnos, .request = add_seqno } });
+
+	job_submit(rig, 0, &first);
+	at(rig, 100, "retire", &first);
+	job_submit(rig, 200 * US, &second);
+	at(rig, 700, "retire", &second);
+	assert_int_equal(rig_total(rig)->client_count, 0);
+	rig_destroy(rig);
+	assert_int_equal(seqnos, second.seqno);
+}
+
 #define WITH_RIG(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -183,6 +205,7 @@ int main(void)
 		WITH_RIG(a_reused_context_and_seqno_is_a_new_request),
 		WITH_RIG(the_gpus_busy_time_is_the_union_of_its_engines),
 		WITH_RIG(entries_without_exits_give_no_busy_time),
+		cmocka_unit_test(a_timeline_gets_the_requests_that_reach_into_its_range),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
