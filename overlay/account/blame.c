@@ -20,8 +20,8 @@ enum { SUSPECT_LIMIT = 16, IN_FLIGHT_SCAN_LIMIT = 256 };
 #define WAKE_SLACK_NS (2 * NS_PER_MS)
 /* i915 retires finished requests at least once a second: what is older has lost its finish. */
 #define STALE_FLIGHT_NS (2 * NS_PER_S)
-/* Time slices are far shorter, so a request that is queued for this long has had some. */
-#define TURN_NS (100 * NS_PER_MS)
+/* Within this a request has had a time slice, and all but a few have finished. */
+#define TURN_NS (60 * NS_PER_MS)
 
 struct suspect {
 	struct client_ref client;
@@ -166,8 +166,8 @@ static const struct engine_usage *usage_on(const struct account *account, struct
 }
 
 /*
- * i915 may tell of a finish a second late. A client that had work in flight, and yet was measured
- * to use none of the engine, had finished it.
+ * i915 may tell of a finish a second late. So a request is taken as done once its client has been
+ * measured to use none of the engine, and an old one unless its client is measured to be busy.
  */
 static void weigh_usage(struct inquiry *inquiry, const struct account *account,
 			const struct engine *engine)
@@ -178,8 +178,11 @@ static void weigh_usage(struct inquiry *inquiry, const struct account *account,
 			usage_on(account, suspect->client, engine->identity);
 
 		suspect->share = usage ? usage->last_share : 0;
-		if (usage && !usage->last_share &&
-		    usage->read_at_ns - suspect->latest_start_ns > TURN_NS)
+		if (suspect->share)
+			continue;
+		if ((usage && usage->read_at_ns - suspect->latest_start_ns > TURN_NS) ||
+		    (!inquiry->has_true_flights &&
+		     inquiry->from_ns - suspect->latest_start_ns > TURN_NS))
 			suspect->ns = 0;
 	}
 }

@@ -168,6 +168,25 @@ TEST(on_i915_measured_use_orders_the_names_and_clears_the_idle)
 	}
 }
 
+static struct blame_list blame_beside_unretired(int64_t age_ns, int64_t busy_ns)
+{
+	struct rig *rig = rig_create("6.12", I915_EVENTS " " FENCE_EVENTS, RIG_BINARY, NULL);
+
+	job_submit(rig, 600 * MS - age_ns, &(struct test_job){ DESKTOP, 41, 1, .ring = "" });
+	if (busy_ns)
+		put_usage(rig, 500 * MS, DESKTOP.pid, busy_ns);
+	play(rig, &(struct test_job){ GAME, 11, 1, .ring = "" }, 600 * MS, 0, 612 * MS);
+	syncobj_wait(rig, GAME, 600 * MS, 612 * MS + WAKE_NS);
+	return blame_of_game(rig);
+}
+
+TEST(on_i915_an_old_request_is_taken_as_done_unless_its_client_is_busy)
+{
+	assert_only(blame_beside_unretired(20 * MS, 0), DESKTOP, NOT_MEASURED);
+	assert_int_equal(blame_beside_unretired(400 * MS, 0).count, 0);
+	assert_only(blame_beside_unretired(400 * MS, 200 * MS), DESKTOP, NOT_MEASURED);
+}
+
 TEST(on_i915_a_balanced_request_competes_with_its_class)
 {
 	struct rig *rig = rig_create("6.12", I915_EVENTS " " FENCE_EVENTS, RIG_BINARY, NULL);
@@ -191,6 +210,7 @@ int main(void)
 		cmocka_unit_test(a_wait_that_no_finish_ended_names_nobody),
 		cmocka_unit_test(on_xe_a_job_that_is_waiting_for_the_game_is_not_in_its_way),
 		cmocka_unit_test(on_i915_measured_use_orders_the_names_and_clears_the_idle),
+		cmocka_unit_test(on_i915_an_old_request_is_taken_as_done_unless_its_client_is_busy),
 		cmocka_unit_test(on_i915_a_balanced_request_competes_with_its_class),
 	};
 
