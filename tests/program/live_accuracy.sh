@@ -64,6 +64,21 @@ test_a_missing_event_costs_only_its_own_figures() {
 	assert_client game '.requests == null and .waits == 10'
 }
 
+test_an_amd_only_machine_with_tracefs_only_under_debugfs() {
+	add_probes . --amdgpu
+	mount -t tmpfs none "$TRACEFS"
+	at_end umount "$TRACEFS"
+	mount -t debugfs none /sys/kernel/debug
+	at_end umount --lazy /sys/kernel/debug
+	start_overlay
+	client game --amdgpu --requests 50 --wait-us 2000
+	client encoder --amdgpu --requests 20 --seqno 51
+	stop_overlay
+	assert_exact
+	assert_client game '.running_mean_ns >= 2e6 and .engines[0].name == "gfx_0.0.0"'
+	assert_json "$WORK/summary" '.engines | map([.requests, .busy_ns >= 1e8]) == [[70, true]]'
+}
+
 shows_full_block() {
 	jq -en '[inputs | .duration_ns as $all | .clients[] | .blocked_ns == $all] | any' \
 		"$WORK/lines" >/dev/null 2>&1

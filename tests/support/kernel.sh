@@ -24,7 +24,8 @@ need_kernel() {
 	remove_probes
 }
 
-# add_probes [PATTERN]: gives $CLIENT its tracepoints, or those that match, until the test ends.
+# add_probes [PATTERN [--amdgpu]]: gives $CLIENT its tracepoints, or those that match, until the
+# test ends.
 add_probes() {
 	need_kernel
 	[ -w "$TRACEFS/uprobe_events" ] || skip "this kernel has no uprobes"
@@ -32,7 +33,7 @@ add_probes() {
 		skip "a real GPU driver has the names of the stand-in's tracepoints"
 	fi
 	at_end remove_probes
-	"$CLIENT" --probes | grep -E "${1:-.}" >>"$TRACEFS/uprobe_events"
+	"$CLIENT" --probes "${@:2}" | grep -E "${1:-.}" >>"$TRACEFS/uprobe_events"
 }
 
 probe_names() {

@@ -1,6 +1,6 @@
 /*
  * A stand-in GPU client. Uprobes on its empty functions make the kernel emit tracepoints named as
- * i915's, with real format files, pids, times and rings. It prints what it did as one line of
+ * a driver's, with real format files, pids, times and rings. It prints what it did as one line of
  * JSON, which is the truth that tests compare with.
  */
 #include "base.h"
@@ -25,6 +25,7 @@
 static const char usage[] =
 	"usage: gpu_client [OPTION...] [-- COMMAND to exec afterwards]\n"
 	"  --probes          print the lines for tracefs's uprobe_events, and exit\n"
+	"  --amdgpu          be an amdgpu client whose jobs run for --wait-us; also for --probes\n"
 	"  --requests N      submit N requests (default 1; with --seconds, as many as fit)\n"
 	"  --seconds N       stop after N seconds; SIGTERM also stops, with the JSON printed\n"
 	"  --rate N          N requests a second (default: as fast as it can)\n"
@@ -49,7 +50,7 @@ enum { THREAD_LIMIT = 64 };
 static struct {
 	int64_t requests, seconds, rate, wait_us, threads, children, pid;
 	int64_t card, class, instance, context, seqno;
-	int64_t probes, migrate, hang, queue, retire, vblank, linger;
+	int64_t probes, amdgpu, migrate, hang, queue, retire, vblank, linger;
 	const char *name, *thread, *rename, *gate;
 } settings = { .requests = -1, .wait_us = -1, .seqno = 1 };
 
@@ -82,16 +83,33 @@ DEFINE_PROBE(request_retire);
 DEFINE_PROBE(request_wait_begin);
 DEFINE_PROBE(request_wait_end);
 DEFINE_PROBE(vblank_event);
+DEFINE_PROBE(job_submit);
+DEFINE_PROBE(job_queue);
+DEFINE_PROBE(job_run);
+DEFINE_PROBE(job_done);
 
+/* The registers of a call's six arguments. */
 #if defined(__aarch64__)
-#define REQUEST_FIELDS "dev=%x0:u32 ctx=%x1:u64 class=%x2:u16 instance=%x3:u16 seqno=%x4:u32"
-#define FLAGS_FIELD " flags=%x5:u32"
-#define VBLANK_FIELDS "crtc=%x0:s32 seq=%x1:u32"
+#define A "%x0"
+#define B "%x1"
+#define C "%x2"
+#define D "%x3"
+#define E "%x4"
+#define F "%x5"
 #else
-#define REQUEST_FIELDS "dev=%di:u32 ctx=%si:u64 class=%dx:u16 instance=%cx:u16 seqno=%r8:u32"
-#define FLAGS_FIELD " flags=%r9:u32"
-#define VBLANK_FIELDS "crtc=%di:s32 seq=%si:u32"
+#define A "%di"
+#define B "%si"
+#define C "%dx"
+#define D "%cx"
+#define E "%r8"
+#define F "%r9"
 #endif
+
+#define REQUEST_FIELDS \
+	"dev=" A ":u32 ctx=" B ":u64 class=" C ":u16 instance=" D ":u16 seqno=" E ":u32"
+#define FLAGS_FIELD " flags=" F ":u32"
+#define VBLANK_FIELDS "crtc=" A ":s32 seq=" B ":u32"
+#define JOB_FIELDS "id=" A ":u64 entity=" B ":x64 fence=" C ":x64 name=+0(" D "):string"
 
 /* Turns the address that `data` points to into its offset in the program's file. */
 static int find_file_offset(struct dl_phdr_info *program, size_t size, void *data)
@@ -122,6 +140,17 @@ static void print_probe(const char *event, probe *function, const char *fields)
 	free(path);
 }
 
+/* As Linux 6.12 has them. */
+static void print_amdgpu_probes(void)
+{
+	print_probe("amdgpu/amdgpu_cs_ioctl", job_submit,
+		    "sched_job_id=" A ":u64 timeline=+0(" D "):string context=" B ":u32 seqno=" E
+		    ":u32");
+	print_probe("gpu_scheduler/drm_sched_job", job_queue, JOB_FIELDS);
+	print_probe("gpu_scheduler/drm_run_job", job_run, JOB_FIELDS);
+	print_probe("gpu_scheduler/drm_sched_process_job", job_done, "fence=" C ":x64");
+}
+
 static void print_probes(void)
 {
 	print_probe("i915/i915_request_queue", request_queue, REQUEST_FIELDS FLAGS_FIELD);
@@ -135,6 +164,16 @@ static void print_probes(void)
 static void fire(probe *function)
 {
 	function(settings.card, settings.context, settings.class, settings.instance, seqno, 1);
+	tally.events++;
+}
+
+static void fire_job(probe *function)
+{
+	/* On the stack, so that its page is present when the kernel reads it. */
+	char ring[] = "gfx_0.0.0";
+	uint64_t fence = UINT64_C(0xffff888100000000) + ((uint64_t)settings.context << 8);
+
+	function(seqno, settings.context, fence, (uintptr_t)ring, seqno, 0);
 	tally.events++;
 }
 
@@ -202,7 +241,16 @@ static void *run_waiter(void *unused)
 	}
 }
 
-static void run_request(void)
+static void run_amdgpu_job(void)
+{
+	fire_job(job_submit);
+	fire_job(job_queue);
+	fire_job(job_run);
+	sleep_until(monotonic_ns() + settings.wait_us * NS_PER_US);
+	fire_job(job_done);
+}
+
+static void run_i915_request(void)
 {
 	if (settings.queue)
 		fire(request_queue);
@@ -218,8 +266,6 @@ static void run_request(void)
 		vblank_event(0, seqno, 0, 0, 0, 0);
 		tally.events++;
 	}
-	tally.requests++;
-	seqno++;
 }
 
 static void run_requests(void)
@@ -235,7 +281,9 @@ static void run_requests(void)
 			abort();
 	}
 	while (tally.requests < settings.requests && !is_stopped && monotonic_ns() < end_ns) {
-		run_request();
+		(settings.amdgpu ? run_amdgpu_job : run_i915_request)();
+		tally.requests++;
+		seqno++;
 		if (settings.rate)
 			sleep_until(start_ns + tally.requests * NS_PER_S / settings.rate);
 	}
@@ -304,6 +352,7 @@ static bool read_options(int argc, char **argv)
 		const char **text;
 	} table[] = {
 		{ "probes", .flag = &settings.probes },
+		{ "amdgpu", .flag = &settings.amdgpu },
 		{ "migrate", .flag = &settings.migrate },
 		{ "hang", .flag = &settings.hang },
 		{ "queue", .flag = &settings.queue },
@@ -376,7 +425,7 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	if (settings.probes) {
-		print_probes();
+		(settings.amdgpu ? print_amdgpu_probes : print_probes)();
 		return EXIT_SUCCESS;
 	}
 	if (settings.pid)
