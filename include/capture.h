@@ -57,7 +57,7 @@ void capture_set_tick(struct capture *capture, int64_t tick_ns);
 /* Disables the events. The source then yields what is left, a last tick, and SOURCE_END. */
 void capture_stop(struct capture *capture);
 
-/* Ends the process and waits for it. */
+/* Ends the process, and waits for it for a second at most. */
 void capture_destroy(struct capture *capture);
 
 #endif

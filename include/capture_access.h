@@ -18,7 +18,7 @@ enum { PARANOID_UNKNOWN = INT_MIN };
 struct capture_access {
 	char program[PATH_MAX];
 	int spawn_error; /* errno */
-	bool is_root;
+	bool is_root, is_in_pid_namespace;
 	enum sandbox sandbox;
 	bool has_no_new_privs, is_on_nosuid_mount; /* either voids file capabilities */
 	char capabilities[128];                    /* of the program's file; "" for none */
@@ -32,13 +32,14 @@ struct capture_access {
 /* Fills in all but `program` and `spawn_error`. */
 void capture_access_read(struct capture_access *access);
 
-/* "Flatpak", "a container", or NULL for none. */
+/* "Flatpak", "Snap", "a container", or NULL for none. */
 const char *sandbox_name(enum sandbox sandbox);
 
 struct capture_advice {
 	char brief[96];
-	char cause[256], remedy[248]; /* sentences, on one line */
-	char commands[1536];          /* lines for a shell; "" where no command helps */
+	char cause[224], remedy[160]; /* sentences, on one line */
+	char command[120];            /* that `remedy` leads up to, or "" */
+	bool needs_grant;             /* capture_grant_commands() would do instead of sudo */
 };
 
 /* For a reply whose outcome is not CAPTURE_STARTED. */

@@ -12,6 +12,8 @@ $(VM_BUILD)/syncobj_client_%: tests/vm/syncobj_client.c overlay/base/base.c
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) -O2 -m$* -static -pthread -o $@ $^
 
-.PHONY: test-vm
-test-vm: $(PROGRAMS) $(VM_PARTS)
+.PHONY: test-vm vm-programs
+vm-programs: $(PROGRAMS) $(VM_PARTS)
+
+test-vm: vm-programs
 	BUILD=$(BUILD) tests/run $(VM_TESTS)

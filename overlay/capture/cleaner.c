@@ -12,6 +12,7 @@
 enum {
 	COMMON_SIZE = 8,
 	COMMON_PID_OFFSET = 4,
+	MASK_SIZE = 64,
 	LARGEST_ERRNO = 4095,
 	OPEN_CALL_LIMIT = 65536,
 	COMPAT_IOCTL = 54, /* ioctl's number in 32-bit x86 and Arm programs */
@@ -35,7 +36,8 @@ struct part {
 struct plan {
 	const struct catalog_entry *entry;
 	const struct record_format *format;
-	struct part *parts;
+	uint8_t kept[MASK_SIZE]; /* 0xff for each byte that leaves as it is */
+	struct part *parts;      /* the others that may leave */
 	size_t part_count;
 	struct part command, result; /* of a system call */
 	uint64_t fixed_size;         /* where the last field ends */
@@ -46,6 +48,7 @@ struct cleaner {
 	struct token_key key;
 	struct map open_calls; /* the threads that are inside a wait call */
 	uint32_t pending_limit;
+	bool has_met_outsider;
 	struct record_sink sink;
 	uint8_t payload[UINT16_MAX];
 };
@@ -57,7 +60,11 @@ static bool is_named(const struct record_field *field, const char *name)
 
 static void plan_part(struct plan *plan, const struct record_field *field, enum treatment treatment)
 {
-	plan->parts[plan->part_count++] = (struct part){ field->offset, field->size, treatment };
+	if (treatment == KEEP && (uint64_t)field->offset + field->size <= MASK_SIZE)
+		memset(plan->kept + field->offset, 0xff, field->size);
+	else
+		plan->parts[plan->part_count++] =
+			(struct part){ field->offset, field->size, treatment };
 }
 
 static void plan_call_field(struct plan *plan, const struct record_field *field)
@@ -94,6 +101,7 @@ static bool is_call(const struct catalog_entry *entry)
 static void plan_format(struct plan *plan, const struct record_format *format)
 {
 	plan->format = format;
+	memset(plan->kept, 0xff, COMMON_SIZE);
 	plan->parts = allocate(format->field_count + 1, sizeof(*plan->parts));
 	for (size_t i = 0; i < format->field_count; i++) {
 		const struct record_field *field = &format->fields[i];
@@ -208,8 +216,14 @@ static int32_t clean_result(int32_t result)
 
 static void put_tracepoint(struct cleaner *cleaner, const struct plan *plan, const struct hit *hit)
 {
-	memset(cleaner->payload, 0, hit->size);
-	memcpy(cleaner->payload, hit->payload, COMMON_SIZE);
+	uint8_t start[MASK_SIZE] = { 0 };
+
+	memcpy(start, hit->payload, hit->size < MASK_SIZE ? hit->size : MASK_SIZE);
+	for (size_t i = 0; i < MASK_SIZE; i++)
+		start[i] &= plan->kept[i];
+	memcpy(cleaner->payload, start, MASK_SIZE);
+	if (hit->size > MASK_SIZE)
+		memset(cleaner->payload + MASK_SIZE, 0, hit->size - MASK_SIZE);
 	for (size_t i = 0; i < plan->part_count; i++)
 		copy_part(cleaner, plan, &plan->parts[i], hit);
 	if (is_call(plan->entry)) {
@@ -255,12 +269,32 @@ static bool enters_wait(const struct plan *plan, const struct hit *hit)
 	return plan->entry->method == WAIT_METHOD_KPROBES;
 }
 
+/* Unlike `tid`, which is 0 for all of them, it tells apart threads outside our pid namespace. */
+static uint32_t thread_of(const struct hit *hit)
+{
+	uint32_t thread;
+
+	memcpy(&thread, hit->payload + COMMON_PID_OFFSET, sizeof(thread));
+	return thread;
+}
+
+static void warn_of_outsider(struct cleaner *cleaner, const struct hit *hit)
+{
+	if (!cleaner->has_met_outsider)
+		own_note_put(
+			&cleaner->sink, hit->time_ns, "pid-namespace",
+			"processes outside this container are mixed up",
+			"Processes outside this pid namespace cannot be told apart, so their "
+			"figures are wrong. Run gpu-overlay on the host, or give the container "
+			"--pid=host.");
+	cleaner->has_met_outsider = true;
+}
+
 /* Whether this is a wait's entry, or the exit that belongs to one. */
 static bool follow_call(struct cleaner *cleaner, const struct plan *plan, const struct hit *hit)
 {
-	uint32_t thread; /* unlike `tid`, it tells apart threads outside our pid namespace */
+	uint32_t thread = thread_of(hit);
 
-	memcpy(&thread, hit->payload + COMMON_PID_OFFSET, sizeof(thread));
 	if (plan->entry->role == ROLE_CALL_EXIT)
 		return map_remove(&cleaner->open_calls, thread) != NULL;
 	if (!enters_wait(plan, hit)) {
@@ -285,6 +319,8 @@ bool cleaner_put(struct cleaner *cleaner, const struct hit *hit)
 	}
 	if (is_call(plan->entry) && !follow_call(cleaner, plan, hit))
 		return true;
+	if (hit->tid == 0 && thread_of(hit) != 0)
+		warn_of_outsider(cleaner, hit);
 	if (plan->format)
 		put_tracepoint(cleaner, plan, hit);
 	else if (!plan->entry->system)

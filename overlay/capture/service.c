@@ -224,8 +224,9 @@ bool service_run(int control_fd, int stream_fd)
 		hand_over_the_rest(&service);
 	tracer_disable(&service.tracer);
 	rights_give_up();
-	/* Closing events takes the kernel a while, which the reader need not wait for. */
+	/* Closing events takes the kernel a while, which no reader need wait for. */
 	close(stream_fd);
+	close(STDERR_FILENO);
 	free(service.polled);
 	cleaner_destroy(service.drain.cleaner);
 	spool_destroy(service.drain.spool);

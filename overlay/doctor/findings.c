@@ -43,10 +43,12 @@ static void print_fix(FILE *out, const char *text, const char *commands)
 {
 	fputs("  - ", out);
 	print_wrapped(out, 4, text);
-	for (const char *end; (end = strchr(commands, '\n')); commands = end + 1) {
+	while (*commands) {
+		size_t length = strcspn(commands, "\n");
 		char line[1024], clean[1024];
 
-		snprintf(line, sizeof(line), "%.*s", (int)(end - commands), commands);
+		snprintf(line, sizeof(line), "%.*s", (int)length, commands);
+		commands += length + (commands[length] != '\0');
 		text_clean(clean, sizeof(clean), line);
 		fprintf(out, "        %s\n", clean);
 	}
@@ -85,6 +87,8 @@ static const char *what_is_seen_on(const struct findings *findings, const char *
 	if ((strcmp(driver, "i915") == 0 && traces(findings, "i915", "")) ||
 	    (strcmp(driver, "xe") == 0 && is_scheduled))
 		return "requests, waits, and who else had work queued; not who held the engine";
+	if (strcmp(driver, "radeon") == 0 && traces(findings, "radeon", ""))
+		return "requests and waits";
 	if (strcmp(driver, "amdgpu") == 0 && is_scheduled)
 		return "requests, waits, and an estimate of who held the engine";
 	for (size_t i = 0; is_scheduled && i < ARRAY_LENGTH(schedulers); i++) {
@@ -248,70 +252,61 @@ static void print_counters(FILE *out, const struct sensor_grants *grants)
 	}
 }
 
-/* These two return whether they printed anything. */
-
-static bool print_way_in_advice(FILE *out, const struct findings *findings)
+static void print_grant(FILE *out, const struct findings *findings, const char *lead)
 {
-	switch (findings->reply.wait_method) {
-	case WAIT_METHOD_OFF:
-		print_fix(out, wait_method_description(WAIT_METHOD_OFF),
+	char text[1024], commands[1536];
+
+	snprintf(text, sizeof(text),
+		 "%s, run these and log in again. The group's members can then see which programs "
+		 "every user starts, and when those use the GPU (see security.md).",
+		 lead);
+	capture_grant_commands(commands, sizeof(commands), &findings->access);
+	print_fix(out, text, commands);
+}
+
+static void print_obstacle(FILE *out, const struct findings *findings)
+{
+	struct capture_advice advice;
+	char text[512];
+
+	capture_advise(&advice, &findings->access, &findings->reply);
+	snprintf(text, sizeof(text), "%s %s", advice.cause,
+		 advice.needs_grant ? "This works at once:" : advice.remedy);
+	print_fix(out, text, advice.needs_grant ? "sudo gpu-overlay" : advice.command);
+	if (advice.needs_grant)
+		print_grant(out, findings, "To do without sudo, as Steam must");
+}
+
+static void print_improvements(FILE *out, const struct findings *findings)
+{
+	const struct capture_access *access = &findings->access;
+	enum wait_method method = findings->reply.wait_method;
+	bool is_too_open = access->capabilities[0] && access->is_open_to_all;
+	bool lacks_grant = !access->capabilities[0] && findings->is_under_sudo;
+
+	if (method == WAIT_METHOD_OFF)
+		print_fix(out, wait_method_description(method),
 			  findings->wanted_method == WAIT_METHOD_AUTO
-				  ? "gpu-overlay --wait-method raw-syscalls\n"
-				  : "gpu-overlay --wait-method auto\n");
-		return true;
-	case WAIT_METHOD_SYSCALLS:
+				  ? "gpu-overlay --wait-method raw-syscalls"
+				  : "gpu-overlay --wait-method auto");
+	else if (method == WAIT_METHOD_SYSCALLS)
 		print_fix(out,
 			  "The waits of 32-bit games are not seen. This sees them, and slows every "
 			  "system call on the machine somewhat more:",
-			  "gpu-overlay --wait-method raw-syscalls\n");
-		return true;
-	default:
-		return false;
-	}
-}
-
-static bool print_grant_advice(FILE *out, const struct findings *findings)
-{
-	const struct capture_access *access = &findings->access;
-	char commands[sizeof((struct capture_advice){ 0 }.commands)];
-
-	capture_grant_commands(commands, sizeof(commands), access);
-	if (access->capabilities[0] && access->is_open_to_all)
+			  "gpu-overlay --wait-method raw-syscalls");
+	else if (!is_too_open && !lacks_grant && !access->is_in_pid_namespace)
+		fputs("  Nothing: all that this kernel offers is measured.\n", out);
+	if (access->is_in_pid_namespace)
 		print_fix(out,
-			  "Every user of this machine can run the capture program, with its "
-			  "capabilities. Keep it to one group:",
-			  commands);
-	else if (!access->capabilities[0] && findings->is_under_sudo)
-		print_fix(
-			out,
-			"To do without sudo, as Steam must, read docs/security.md, run these, and "
-			"log in again:",
-			commands);
-	else
-		return false;
-	return true;
-}
-
-static void print_advice(FILE *out, const struct findings *findings)
-{
-	struct capture_advice advice;
-	char text[1024];
-
-	fputs("\nTo do\n", out);
-	if (is_tracing(findings)) {
-		bool has_any = print_way_in_advice(out, findings);
-
-		if (!print_grant_advice(out, findings) && !has_any)
-			fputs("  Nothing: all that this kernel offers is measured.\n", out);
-		return;
-	}
-	capture_advise(&advice, &findings->access, &findings->reply);
-	snprintf(text, sizeof(text), "%s %s", advice.cause,
-		 strstr(advice.commands, "setcap")
-			 ? "Run \"sudo gpu-overlay\". Or, to do without sudo as Steam must, read "
-			   "docs/security.md, run these, and log in again:"
-			 : advice.remedy);
-	print_fix(out, text, strstr(advice.remedy, ": sudo") ? "" : advice.commands);
+			  "Processes outside this pid namespace cannot be told apart. Run "
+			  "gpu-overlay on the host, or give the container --pid=host.",
+			  "");
+	if (is_too_open)
+		print_grant(out, findings,
+			    "Every user of this machine can run the capture program with its "
+			    "capabilities. To keep it to one group");
+	if (lacks_grant)
+		print_grant(out, findings, "To do without sudo, as Steam must");
 }
 
 void findings_print(FILE *out, const struct findings *findings)
@@ -321,5 +316,9 @@ void findings_print(FILE *out, const struct findings *findings)
 	print_events(out, findings);
 	print_waits(out, findings);
 	print_counters(out, findings->grants);
-	print_advice(out, findings);
+	fputs("\nTo do\n", out);
+	if (is_tracing(findings))
+		print_improvements(out, findings);
+	else
+		print_obstacle(out, findings);
 }

@@ -1,6 +1,7 @@
 /* Reads the facts that decide whether this user can trace. */
 #include "capture_access.h"
 
+#include <fnmatch.h>
 #include <grp.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -11,6 +12,9 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
+
+/* The kernel's PROC_PID_INIT_INO. */
+#define FIRST_PID_NAMESPACE 0xEFFFFFFCU
 
 static bool read_line(const char *path, char *line, int size)
 {
@@ -24,9 +28,13 @@ static bool read_line(const char *path, char *line, int size)
 
 static enum sandbox find_sandbox(void)
 {
+	char profile[256];
+
 	if (access("/.flatpak-info", F_OK) == 0)
 		return SANDBOX_FLATPAK;
-	if (getenv("SNAP_NAME"))
+	/* Snaps without confinement, such as editors with a terminal in them, are no obstacle. */
+	if (read_line("/proc/self/attr/current", profile, sizeof(profile)) &&
+	    fnmatch("snap.* (enforce)*", profile, 0) == 0)
 		return SANDBOX_SNAP;
 	if (access("/.dockerenv", F_OK) == 0 || access("/run/.containerenv", F_OK) == 0 ||
 	    access("/run/host/container-manager", F_OK) == 0)
@@ -79,7 +87,10 @@ static void read_program(struct capture_access *access)
 void capture_access_read(struct capture_access *access)
 {
 	char line[128];
+	struct stat namespace;
 
+	access->is_in_pid_namespace = stat("/proc/self/ns/pid", &namespace) == 0 &&
+				      namespace.st_ino != FIRST_PID_NAMESPACE;
 	access->is_root = getuid() == 0;
 	access->sandbox = find_sandbox();
 	access->has_no_new_privs = prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1;

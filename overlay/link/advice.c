@@ -50,9 +50,8 @@ static void advise_joining(struct capture_advice *advice, const struct capture_a
 		return;
 	}
 	SET(brief, "No waits: you are not in group %.40s", access->group);
-	SET(commands, "sudo usermod --append --groups %s \"$USER\"\n", quoted(access->group).text);
-	SET(remedy, "Join it, then log in again: sudo usermod --append --groups %.70s \"$USER\"",
-	    quoted(access->group).text);
+	SET(remedy, "Join it with this, then log in again:");
+	SET(command, "sudo usermod --append --groups %.70s \"$USER\"", quoted(access->group).text);
 }
 
 static void advise_on_program(struct capture_advice *advice, const struct capture_access *access,
@@ -65,10 +64,10 @@ static void advise_on_program(struct capture_advice *advice, const struct captur
 	}
 	SET(brief, "No waits: gpu-overlay-capture does not start");
 	if (error)
-		SET(cause, "Waits cannot be seen, because %.150s cannot be run (%s).",
+		SET(cause, "Waits cannot be seen, because %.130s cannot be run (%s).",
 		    access->program, strerror(error));
 	else
-		SET(cause, "Waits cannot be seen, because %.150s ended without an answer.",
+		SET(cause, "Waits cannot be seen, because %.130s ended without an answer.",
 		    access->program);
 	SET(remedy, "Install gpu-overlay and gpu-overlay-capture from one build, in one folder.");
 }
@@ -82,7 +81,6 @@ static void advise_on_sandbox(struct capture_advice *advice, const struct captur
 	    name ? name : "a sandbox that sets no_new_privs");
 	SET(remedy, "Start gpu-overlay by itself in an ordinary terminal: from there it sees the "
 		    "games in every sandbox.");
-	SET(commands, "gpu-overlay\n");
 }
 
 static void name_missing_privilege(struct capture_advice *advice,
@@ -117,20 +115,20 @@ static void advise_on_refusal(struct capture_advice *advice, const struct captur
 		    access->is_root ? "root" : "CAP_SYS_ADMIN", strerror(reply->error));
 		SET(remedy, "Run gpu-overlay on the host, or give the container --privileged "
 			    "--pid=host.");
-	} else if (access->has_no_new_privs || access->sandbox == SANDBOX_FLATPAK) {
+	} else if (access->has_no_new_privs) {
 		advise_on_sandbox(advice, access);
 	} else if (access->is_on_nosuid_mount && access->capabilities[0]) {
 		SET(brief, "No waits: installed on a nosuid mount");
 		SET(cause, "Waits cannot be seen, because gpu-overlay-capture lies on a nosuid "
 			   "mount, where its capabilities do not count.");
-		SET(remedy, "Use sudo, or install it elsewhere with: sudo make install");
-		SET(commands, "sudo make install\n");
+		SET(remedy, "Use sudo, or install it elsewhere and grant them there:");
+		SET(command, "sudo make install");
 	} else {
 		SET(brief, "No waits: use sudo, or see gpu-overlay doctor");
 		name_missing_privilege(advice, access, reply);
 		SET(remedy, "Run \"sudo gpu-overlay\", or give your user the right once, as "
 			    "\"gpu-overlay doctor\" shows.");
-		capture_grant_commands(advice->commands, sizeof(advice->commands), access);
+		advice->needs_grant = true;
 	}
 }
 
@@ -138,7 +136,7 @@ static void advise_on_lockdown(struct capture_advice *advice)
 {
 	SET(brief, "No waits: the kernel is locked down");
 	SET(cause, "Waits cannot be seen, because kernel lockdown is \"confidentiality\", which "
-		   "forbids tracing even to root.");
+		   "hides the tracepoints even from root.");
 	SET(remedy, "Boot with lockdown=integrity on the kernel's command line.");
 }
 
@@ -153,8 +151,8 @@ static void advise_on_tracefs(struct capture_advice *advice, const struct captur
 	}
 	SET(brief, "No waits: tracefs is not mounted");
 	SET(cause, "Waits cannot be seen, because tracefs is not mounted and could not be.");
-	SET(remedy, "Mount it with: sudo mount -t tracefs tracefs /sys/kernel/tracing");
-	SET(commands, "sudo mount -t tracefs tracefs /sys/kernel/tracing\n");
+	SET(remedy, "Mount it:");
+	SET(command, "sudo mount -t tracefs tracefs /sys/kernel/tracing");
 }
 
 static void advise_on_perf(struct capture_advice *advice, int error)
@@ -162,9 +160,9 @@ static void advise_on_perf(struct capture_advice *advice, int error)
 	SET(brief, "No waits: perf events cannot be opened");
 	SET(cause, "Waits cannot be seen, because perf_event_open failed (%s).", strerror(error));
 	if (error == EMFILE) {
-		SET(remedy, "Each event takes a descriptor on each CPU: raise the hard limit on "
-			    "open files.");
-		SET(commands, "sudo prlimit --pid $$ --nofile=65536\n");
+		SET(remedy, "Each event takes a descriptor on each CPU. Raise the hard limit on "
+			    "open files in this shell:");
+		SET(command, "sudo prlimit --pid $$ --nofile=65536");
 	} else {
 		SET(remedy, "It needs a kernel built with CONFIG_PERF_EVENTS and "
 			    "CONFIG_EVENT_TRACING, and no seccomp filter in the way.");
@@ -179,11 +177,10 @@ void capture_advise(struct capture_advice *advice, const struct capture_access *
 	*advice = (struct capture_advice){ .brief = "" };
 	if (strcmp(access->lockdown, "confidentiality") == 0) {
 		advise_on_lockdown(advice);
+	} else if (access->sandbox == SANDBOX_FLATPAK || access->sandbox == SANDBOX_SNAP) {
+		advise_on_sandbox(advice, access);
 	} else if (reply->outcome == CAPTURE_NOT_RUNNING) {
-		if (access->sandbox == SANDBOX_FLATPAK || access->sandbox == SANDBOX_SNAP)
-			advise_on_sandbox(advice, access);
-		else
-			advise_on_program(advice, access, reply->error);
+		advise_on_program(advice, access, reply->error);
 	} else if (reply->outcome == CAPTURE_TRACEFS_NOT_YOURS) {
 		SET(brief, "No waits: only root may give --tracefs");
 		SET(cause, "Only root may say where tracefs is.");
@@ -192,17 +189,15 @@ void capture_advise(struct capture_advice *advice, const struct capture_access *
 		SET(brief, "No waits: the kernel has no GPU events");
 		SET(cause, "Waits cannot be seen, because this kernel has no GPU tracepoints: no "
 			   "DRM driver, such as i915, xe or amdgpu, is loaded.");
-		SET(remedy, "Load your GPU's driver, or see what it would look like with: "
-			    "gpu-overlay --demo");
-		SET(commands,
-		    "lspci -k -d ::0300   # names the GPU's driver, for: sudo modprobe\n");
+		SET(remedy, "Load the one that \"lspci -k\" names for your GPU, or try the demo:");
+		SET(command, "gpu-overlay --demo");
 	} else if (reply->outcome == CAPTURE_RING_FAILED) {
 		SET(brief, "No waits: no memory for the rings");
 		SET(cause,
 		    "Waits cannot be seen, because the kernel's rings cannot be mapped (%s).",
 		    strerror(reply->error));
-		SET(remedy, "Allow more with: sudo sysctl kernel.perf_event_mlock_kb=8192");
-		SET(commands, "sudo sysctl kernel.perf_event_mlock_kb=8192\n");
+		SET(remedy, "Allow more locked memory:");
+		SET(command, "sudo sysctl kernel.perf_event_mlock_kb=8192");
 	} else if (is_refusal) {
 		advise_on_refusal(advice, access, reply);
 	} else if (reply->outcome == CAPTURE_TRACEFS_FAILED) {

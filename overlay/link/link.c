@@ -3,7 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
+#include <poll.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +16,8 @@
 
 /* Room for a whole tick, so that it takes one write and wakes us once. */
 enum { PIPE_SIZE = 1 << 20 };
+
+enum { END_PATIENCE_MS = 1000 };
 
 struct capture {
 	pid_t pid; /* 0 if it could not be started */
@@ -146,7 +148,8 @@ bool capture_start(struct capture *capture, const struct capture_options *option
 	}
 	capture_advise(&advice, &capture->access, &capture->reply);
 	snprintf(obstacle->brief, sizeof(obstacle->brief), "%s", advice.brief);
-	snprintf(obstacle->text, sizeof(obstacle->text), "%s %s", advice.cause, advice.remedy);
+	snprintf(obstacle->text, sizeof(obstacle->text), "%s %s%s%s", advice.cause, advice.remedy,
+		 advice.command[0] ? " " : "", advice.command);
 	return false;
 }
 
@@ -183,14 +186,16 @@ void capture_stop(struct capture *capture)
 
 void capture_destroy(struct capture *capture)
 {
-	/* Unlike closing, this reaches it even while a child of ours holds a copy of the socket. */
-	shutdown(capture->control_fd, SHUT_RDWR);
-	close_if_open(capture->control_fd);
+	struct pollfd hangup = { .fd = capture->control_fd };
+
+	shutdown(capture->control_fd, SHUT_WR);
 	close_if_open(capture->stream_fd);
 	source_destroy(capture->source);
 	sensor_grants_close(&capture->grants);
-	/* One that somebody has stopped is not waited for: it ends when it is continued. */
-	if (capture->pid)
-		TEMP_FAILURE_RETRY(waitpid(capture->pid, NULL, WUNTRACED));
+	/* The kernel can take seconds to remove a large machine's probes, and needs nobody for it.
+	 */
+	if (capture->pid && poll(&hangup, 1, END_PATIENCE_MS) > 0)
+		TEMP_FAILURE_RETRY(waitpid(capture->pid, NULL, 0));
+	close_if_open(capture->control_fd);
 	free(capture);
 }

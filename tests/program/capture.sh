@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016
 . tests/support/harness.sh
 . tests/support/kernel.sh
+. tests/support/app.sh
 . tests/support/capture.sh
 
 readonly NOBODY=65534
@@ -11,38 +12,31 @@ has_ended() {
 	[ ! -e "/proc/$1" ] || [ "$(status_field "$1" State)" = "Z (zombie)" ]
 }
 
-# The build may lie where only root can go.
-copy_programs() {
-	cp "$BUILD"/gpu-overlay{,-capture} "$WORK"
-	chmod 777 "$WORK"
-	OVERLAY=$WORK/gpu-overlay
-}
-
 # overflow_rings OVERLAY_PID: the client fires 20,000 events while nobody drains.
 overflow_rings() {
 	local capture
 	capture=$(capture_of "$1")
 	kill -STOP "$capture"
-	wait_until test "$(status_field "$capture" State)" != "R (running)"
+	wait_until grep -q stopped "/proc/$capture/status"
 	"$CLIENT" --requests 20000 >"$WORK/truth.json"
 	kill -CONT "$capture"
 }
 
 test_an_overflow_is_counted_in_the_json() {
 	add_probes
-	start_overlay "$OVERLAY" --ring-kib 64 --wait-method off
+	start_overlay --ring-kib 64 --wait-method off
 	overflow_rings "$STARTED"
 	wait_until grep -q '"lost_events": *[1-9]' "$WORK/lines"
 	"$CLIENT" --requests 20 --wait-us 100 >"$WORK/after.json"
-	end_overlay
+	stop_overlay
 	# The forks and exits of the rest of the machine share the rings, and are lost too.
-	assert_json "$WORK/summary.json" --slurpfile truth "$WORK/truth.json" '
+	assert_json "$WORK/summary" --slurpfile truth "$WORK/truth.json" '
 		.lost_events as $lost | (.clients[] | select(.pid == $truth[0].pid)).requests |
 		. < 2000 and . + $lost >= 20000 and . + $lost < 21000'
-	assert_json "$WORK/summary.json" --slurpfile after "$WORK/after.json" '
+	assert_json "$WORK/summary" --slurpfile after "$WORK/after.json" '
 		.clients[] | select(.pid == $after[0].pid) | .requests == 20 and .waits == 20'
 	assert_equal "$(jq -s 'map(.lost_events) | add' "$WORK/lines")" \
-		"$(jq .lost_events "$WORK/summary.json")"
+		"$(jq .lost_events "$WORK/summary")"
 }
 
 test_an_overflow_is_counted_on_the_panel() {
@@ -56,32 +50,32 @@ test_an_overflow_is_counted_on_the_panel() {
 
 test_a_small_ring_wraps_without_harm() {
 	add_probes
-	start_overlay "$OVERLAY" --ring-kib 64 --wait-method off
+	start_overlay --ring-kib 64 --wait-method off
 	# Each burst fits the ring, and is drained before the next.
 	for burst in {1..8}; do
 		taskset -c "$(taskset -pc $$ | grep -oE '[0-9]+$')" \
 			"$CLIENT" --requests 150 --wait-us 0 --name "burst$burst"
 		wait_until grep -q "burst$burst" "$WORK/lines"
 	done
-	end_overlay
-	assert_json "$WORK/summary.json" '.lost_events == 0 and
+	stop_overlay
+	assert_json "$WORK/summary" '.lost_events == 0 and
 		[.clients[] | [.requests, .waits]] == [range(8) | [150, 150]]'
 }
 
 test_the_queue_holds_what_a_stopped_overlay_misses() {
 	add_probes
-	start_overlay "$OVERLAY" --ring-kib 16384
+	start_overlay --ring-kib 16384
 	kill -STOP "$STARTED"
 	"$CLIENT" --requests 100000
 	kill -CONT "$STARTED"
-	end_overlay
-	assert_json "$WORK/summary.json" '.lost_events == 0 and .clients[0].requests == 100000'
+	stop_overlay
+	assert_json "$WORK/summary" '.lost_events == 0 and .clients[0].requests == 100000'
 }
 
 test_only_the_capture_process_keeps_privilege_under_sudo() {
 	add_probes
-	copy_programs
-	start_overlay env SUDO_UID=$NOBODY SUDO_GID=$NOBODY SECRET=kept "$OVERLAY"
+	share_with_nobody
+	SUDO_UID=$NOBODY SUDO_GID=$NOBODY SECRET=kept start_overlay
 	local capture
 	capture=$(capture_of "$STARTED")
 	assert_equal "$(status_field "$STARTED" Uid | xargs)" "$NOBODY $NOBODY $NOBODY $NOBODY"
@@ -92,9 +86,9 @@ test_only_the_capture_process_keeps_privilege_under_sudo() {
 	assert_equal "$(status_field "$capture" NoNewPrivs)" 1
 	assert_lacks "/proc/$capture/environ" SECRET
 	"$CLIENT" --requests 5
-	end_overlay
-	assert_json "$WORK/summary.json" '.clients[0].requests == 5'
-	assert_equal "$(stat -c %u "$WORK/summary.json")" $NOBODY
+	stop_overlay
+	assert_json "$WORK/summary" '.clients[0].requests == 5'
+	assert_equal "$(stat -c %u "$WORK/summary")" $NOBODY
 }
 
 test_a_garbled_sudo_uid_does_not_leave_it_root() {
@@ -105,11 +99,22 @@ test_a_garbled_sudo_uid_does_not_leave_it_root() {
 
 test_the_capture_process_ends_with_a_killed_overlay() {
 	add_probes
-	start_overlay "$OVERLAY"
+	start_overlay
 	local capture
 	capture=$(capture_of "$STARTED")
 	kill -KILL "$STARTED"
 	wait_until has_ended "$capture"
+}
+
+test_clients_outside_its_pid_namespace_get_a_warning() {
+	add_probes
+	start unshare --pid --kill-child=TERM --mount-proc "$OVERLAY" --display none --json \
+		--interval 100 >"$WORK/lines"
+	wait_until has_lines "$WORK/lines" 1
+	assert_lacks "$WORK/lines" "pid namespace"
+	"$CLIENT" --requests 5
+	wait_until grep -q "outside this pid namespace cannot be told apart" "$WORK/lines"
+	kill -KILL "$STARTED"
 }
 
 test_the_capture_program_refuses_to_be_run_by_hand() {
@@ -143,10 +148,10 @@ test_doctor_lists_the_events_and_falls_back_without_kprobes() {
 
 test_requests_are_counted_where_only_the_queue_event_exists() {
 	add_probes request_queue
-	start_overlay "$OVERLAY"
+	start_overlay
 	"$CLIENT" --requests 7 --queue
-	end_overlay
-	assert_json "$WORK/summary.json" '.clients[0].requests == 7'
+	stop_overlay
+	assert_json "$WORK/summary" '.clients[0].requests == 7'
 }
 
 test_tracefs_is_found_where_it_is_given_and_only_if_it_is_tracefs() {
@@ -164,16 +169,15 @@ test_tracefs_is_found_where_it_is_given_and_only_if_it_is_tracefs() {
 test_without_gpu_events_it_names_the_cause_and_runs_on() {
 	need_kernel
 	[ ! -e "$TRACEFS/events/drm" ] || skip "this machine has a GPU driver"
-	"$OVERLAY" --display none --duration 0.2 --summary "$WORK/summary.json" 2>"$WORK/err"
+	"$OVERLAY" --display none --duration 0.2 --summary "$WORK/summary" 2>"$WORK/err"
 	assert_contains "$WORK/err" "no GPU tracepoints"
-	assert_json "$WORK/summary.json" 'any(.notes[]; contains("no GPU tracepoints"))'
+	assert_json "$WORK/summary" 'any(.notes[]; contains("no GPU tracepoints"))'
 }
 
 test_an_ordinary_user_is_told_the_cause_and_the_fix() {
 	add_probes
-	copy_programs
-	setpriv --reuid $NOBODY --regid $NOBODY --clear-groups \
-		"$OVERLAY" --display none --duration 0.2 2>"$WORK/err"
+	share_with_nobody
+	"${AS_NOBODY[@]}" "$OVERLAY" --display none --duration 0.2 2>"$WORK/err"
 	assert_equal "$(wc -l <"$WORK/err")" 1
 	assert_contains "$WORK/err" "takes root or CAP_"
 	assert_contains "$WORK/err" "sudo gpu-overlay"

@@ -11,20 +11,6 @@ status_field() {
 	sed -nE "s/^$2:\s*(.*\S)?\s*$/\1/p" "/proc/$1/status"
 }
 
-# start_overlay COMMAND...: returns once it is tracing, with its pid in $STARTED. COMMAND is the
-# overlay with any options. end_overlay then leaves the totals in $WORK/summary.json.
-start_overlay() {
-	rm -f "$WORK/lines" "$WORK/summary.json"
-	start "$@" --display none --interval 100 --json --summary "$WORK/summary.json" >"$WORK/lines"
-	STARTED_OVERLAY=$STARTED
-	wait_until test -s "$WORK/lines"
-}
-
-end_overlay() {
-	kill "$STARTED_OVERLAY"
-	wait "$STARTED_OVERLAY"
-}
-
 # assert_says FILE TEXT: however the lines are broken and the columns are padded.
 assert_says() {
 	tr -s ' \n' ' ' <"$1" >"$1.joined"

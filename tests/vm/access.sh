@@ -2,6 +2,7 @@
 # Who may trace on a stock Debian kernel, and what the others are told.
 # shellcheck disable=SC2016
 . tests/support/vm.sh
+. tests/support/app.sh
 . tests/support/capture.sh
 
 # A fresh copy of both programs, as installed: nothing is granted yet.
@@ -26,26 +27,26 @@ as() {
 follow_doctor() {
 	assert_status 1 as player "$OVERLAY" doctor >"$WORK/doctor"
 	at_end groupdel gpu-overlay
-	grep -E '^ {8}sudo ' "$WORK/doctor" | as player bash -e
+	sed '1,/To do without sudo/d' "$WORK/doctor" | grep -E '^ {8}' | as player bash -e
 }
 
-# play_as USER [WRAPPER...]: leaves summary.json, truth.json and messages.
+# play_as USER [WRAPPER...]: leaves summary, truth.json and messages.
 play_as() {
-	rm -f "$WORK/summary.json"
-	as "$@" "$OVERLAY" run --display none --summary "$WORK/summary.json" -- \
+	rm -f "$WORK/summary"
+	as "$@" "$OVERLAY" run --display none --summary "$WORK/summary" -- \
 		"${SYNCOBJ_CLIENT}_64" every 2 >"$WORK/truth.json" 2>"$WORK/messages"
 	cat "$WORK/messages"
 	assert_json "$WORK/truth.json" '.waits == 12'
 }
 
 assert_exact() {
-	assert_waits_match "$WORK/summary.json" "$WORK/truth.json"
+	assert_waits_match "$WORK/summary" "$WORK/truth.json"
 }
 
 # assert_refused TEXT: the game ran, nothing was traced, and one line says why.
 assert_refused() {
-	assert_json "$WORK/summary.json" '.events == 0 and all(.clients[]; .waits == null)'
-	assert_note "$WORK/summary.json" "$1"
+	assert_json "$WORK/summary" '.events == 0 and all(.clients[]; .waits == null)'
+	assert_note "$WORK/summary" "$1"
 	assert_equal "$(grep "^gpu-overlay: " "$WORK/messages" | grep -cF "$1")" 1
 }
 
@@ -95,7 +96,10 @@ test_a_new_member_is_told_to_log_in_again() {
 test_a_member_keeps_only_what_a_returning_cpu_needs() {
 	prepare
 	follow_doctor
-	start_overlay setpriv --reuid player --regid player --init-groups --reset-env "$OVERLAY"
+	launch "$WORK/lines" "$WORK/err" setpriv --reuid player --regid player --init-groups \
+		--reset-env "$OVERLAY" --display none --json --summary "$WORK/summary"
+	RUNNING=$STARTED
+	wait_until test -s "$WORK/lines"
 	assert_equal "$(status_field "$STARTED" CapPrm)" 0000000000000000
 	# CAP_PERFMON, CAP_SYS_ADMIN and CAP_IPC_LOCK.
 	assert_equal "$(status_field "$(capture_of "$STARTED")" CapPrm)" 0000004000204000
@@ -103,7 +107,7 @@ test_a_member_keeps_only_what_a_returning_cpu_needs() {
 	echo 1 >/sys/devices/system/cpu/cpu1/online
 	sleep 0.5
 	taskset -c 1 "${SYNCOBJ_CLIENT}_32" crowd 2 >"$WORK/truth.json"
-	end_overlay
+	stop_overlay
 	assert_exact
 }
 
@@ -114,11 +118,20 @@ test_a_member_may_not_say_where_tracefs_is() {
 	assert_says "$WORK/doctor" "Only root may say where tracefs is"
 }
 
+test_the_granted_program_ignores_its_environment() {
+	prepare
+	assert_status 2 as player env LD_SHOW_AUXV=1 "$CAPTURE" >"$WORK/before"
+	assert_contains "$WORK/before" AT_SECURE
+	follow_doctor
+	assert_status 2 as player env LD_SHOW_AUXV=1 "$CAPTURE" >"$WORK/after"
+	assert_lacks "$WORK/after" AT_SECURE
+}
+
 test_sudo_measures_for_the_invoking_user() {
 	prepare
 	play_as player sudo
 	assert_exact
-	assert_equal "$(stat -c %U "$WORK/summary.json")" player
+	assert_equal "$(stat -c %U "$WORK/summary")" player
 	as player env WAYLAND_DISPLAY=wayland-7 XDG_CONFIG_HOME=/home/player/elsewhere bash -c \
 		'sudo "$@"; true' - "$OVERLAY" run --display none -- \
 		sh -c 'echo "$(id -un) $HOME $WAYLAND_DISPLAY $XDG_CONFIG_HOME"' >"$WORK/seen"
@@ -194,11 +207,11 @@ test_it_falls_back_when_lockdown_forbids_kprobes() {
 	echo integrity >/sys/kernel/security/lockdown
 	play_as root
 	assert_exact
-	assert_note "$WORK/summary.json" "caught with kprobes"
+	assert_note "$WORK/summary" "caught with kprobes"
 	echo confidentiality >/sys/kernel/security/lockdown
 	play_as root
 	assert_exact
-	assert_note "$WORK/summary.json" "caught with the ioctl tracepoints"
+	assert_note "$WORK/summary" "caught with the ioctl tracepoints"
 }
 
 run_tests_in_order "$@"

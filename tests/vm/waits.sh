@@ -2,13 +2,14 @@
 # Real events and real waits, on a stock kernel.
 # shellcheck disable=SC2016
 . tests/support/vm.sh
+. tests/support/app.sh
 . tests/support/capture.sh
 
-# measure METHOD COMMAND...: leaves summary.json, and the command's output in truth.json.
+# measure METHOD COMMAND...: leaves summary, and the command's output in truth.json.
 measure() {
 	load_drivers virtio_gpu vgem
-	rm -f "$WORK/summary.json"
-	"$OVERLAY" run --display none --wait-method "$1" --summary "$WORK/summary.json" -- \
+	rm -f "$WORK/summary"
+	"$OVERLAY" run --display none --wait-method "$1" --summary "$WORK/summary" -- \
 		"${@:2}" >"$WORK/truth.json"
 }
 
@@ -16,8 +17,8 @@ measure() {
 check_waits() {
 	measure "$1" "${SYNCOBJ_CLIENT}_$2" every 5
 	assert_json "$WORK/truth.json" '.waits == 30'
-	assert_waits_match "$WORK/summary.json" "$WORK/truth.json"
-	assert_note "$WORK/summary.json" "$3"
+	assert_waits_match "$WORK/summary" "$WORK/truth.json"
+	assert_note "$WORK/summary" "$3"
 }
 
 test_an_amd_only_machine_is_traced() {
@@ -58,8 +59,8 @@ test_syscalls_see_a_64_bit_program() {
 test_syscalls_miss_a_32_bit_program_and_say_so() {
 	measure syscalls "${SYNCOBJ_CLIENT}_32" every 5
 	# Only the one wait of each round that fires dma-fence events.
-	assert_json "$WORK/summary.json" '[.clients[].waits] | add == 5'
-	assert_note "$WORK/summary.json" "32-bit programs, and waits in poll(), cannot be seen"
+	assert_json "$WORK/summary" '[.clients[].waits] | add == 5'
+	assert_note "$WORK/summary" "32-bit programs, and waits in poll(), cannot be seen"
 }
 
 test_raw_syscalls_see_a_64_bit_program() {
@@ -72,28 +73,28 @@ test_raw_syscalls_see_a_32_bit_program() {
 
 test_off_sees_no_sync_object_waits_and_says_so() {
 	measure off "${SYNCOBJ_CLIENT}_64" every 5
-	assert_json "$WORK/summary.json" '[.clients[].waits] | add == 5'
-	assert_note "$WORK/summary.json" "Sync object waits are not caught"
+	assert_json "$WORK/summary" '[.clients[].waits] | add == 5'
+	assert_note "$WORK/summary" "Sync object waits are not caught"
 }
 
 test_thirty_waiters_are_exact_through_system_calls() {
 	measure syscalls "${SYNCOBJ_CLIENT}_64" crowd 30
-	assert_waits_match "$WORK/summary.json" "$WORK/truth.json"
+	assert_waits_match "$WORK/summary" "$WORK/truth.json"
 	measure raw-syscalls "${SYNCOBJ_CLIENT}_32" crowd 30
-	assert_waits_match "$WORK/summary.json" "$WORK/truth.json"
+	assert_waits_match "$WORK/summary" "$WORK/truth.json"
 }
 
 test_ten_waiters_are_exact_through_kprobes() {
 	measure kprobes "${SYNCOBJ_CLIENT}_64" crowd 10
-	assert_waits_match "$WORK/summary.json" "$WORK/truth.json"
-	assert_json "$WORK/summary.json" 'all(.notes[]; contains("missed") | not)'
+	assert_waits_match "$WORK/summary" "$WORK/truth.json"
+	assert_json "$WORK/summary" 'all(.notes[]; contains("missed") | not)'
 }
 
 test_thirty_waiters_overrun_kprobes_and_it_says_so() {
 	measure kprobes "${SYNCOBJ_CLIENT}_64" crowd 30
-	assert_note "$WORK/summary.json" "20 waits missed by kprobes"
+	assert_note "$WORK/summary" "20 waits missed by kprobes"
 	# Two waits of 200 ms in turn, and not the two seconds for which the threads lingered.
-	assert_json "$WORK/summary.json" '.clients[0] | .waits == 11 and .waits_discarded == 20 and
+	assert_json "$WORK/summary" '.clients[0] | .waits == 11 and .waits_discarded == 20 and
 		.waits_open == 0 and .blocked_ns < 420e6'
 }
 
@@ -147,36 +148,36 @@ check_cpu_that_comes() {
 	set_cpu_1 1
 	sleep 0.5
 	taskset -c 1 "${SYNCOBJ_CLIENT}_64" crowd 3 >"$WORK/after.json"
-	end_overlay
-	assert_waits_match "$WORK/summary.json" "$WORK/after.json"
+	stop_overlay
+	assert_waits_match "$WORK/summary" "$WORK/after.json"
 	# It ran unwatched for a moment.
-	assert_note "$WORK/summary.json" "an unknown number of events lost"
+	assert_note "$WORK/summary" "an unknown number of events lost"
 }
 
 test_a_cpu_goes_offline_and_comes_back() {
 	load_drivers virtio_gpu
 	at_end set_cpu_1 1
-	start_overlay "$OVERLAY"
+	start_overlay
 	taskset -c 1 "${SYNCOBJ_CLIENT}_64" crowd 2 >"$WORK/before.json"
 	set_cpu_1 0
 	"${SYNCOBJ_CLIENT}_64" crowd 2 >"$WORK/meanwhile.json"
 	check_cpu_that_comes
-	assert_waits_match "$WORK/summary.json" "$WORK/before.json"
-	assert_waits_match "$WORK/summary.json" "$WORK/meanwhile.json"
+	assert_waits_match "$WORK/summary" "$WORK/before.json"
+	assert_waits_match "$WORK/summary" "$WORK/meanwhile.json"
 }
 
 test_a_cpu_that_was_offline_at_the_start_is_traced() {
 	load_drivers virtio_gpu
 	at_end set_cpu_1 1
 	set_cpu_1 0
-	start_overlay "$OVERLAY" --wait-method syscalls
+	start_overlay --wait-method syscalls
 	check_cpu_that_comes
 }
 
 test_a_cpu_that_left_and_returned_unobserved_is_traced() {
 	load_drivers virtio_gpu
 	at_end set_cpu_1 1
-	start_overlay "$OVERLAY"
+	start_overlay
 	local capture
 	capture=$(capture_of "$STARTED")
 	kill -STOP "$capture"

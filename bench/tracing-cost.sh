@@ -1,0 +1,101 @@
+#!/bin/bash
+# What tracing adds to a game's events and to other programs' system calls, by each way in, beside
+# `perf record` on the same events. Kprobes need a DRM driver, so they are measured in the guest
+# of `make test-vm`, whose clock counts instructions.
+if [ -n "${IS_GUEST:-}" ]; then
+	. tests/support/vm.sh
+else
+	. tests/support/harness.sh
+	. tests/support/kernel.sh
+fi
+. bench/support/bench.sh
+
+readonly WAIT_IOCTLS='cmd == 0xc02064c3 || cmd == 0xc02864c3 || cmd == 0xc02864ca ||
+	cmd == 0xc03064ca || cmd == 0xc048644a'
+
+# traced TRACER METHOD COMMAND...
+traced() {
+	local events=(-e "$GPU_EVENTS")
+	case $2 in
+	kprobes) events+=(-e 'waits:*') ;;
+	syscalls) events+=(-e syscalls:sys_enter_ioctl --filter "$WAIT_IOCTLS" -e syscalls:sys_exit_ioctl) ;;
+	raw-syscalls) events+=(-e 'raw_syscalls:*' --filter 'id == 16 || id == 54') ;;
+	esac
+	rm -f "$WORK/summary"
+	case $1 in
+	nothing) "${@:3}" ;;
+	perf) perf record -q -a -B -N --synth=no -m 4M -k CLOCK_MONOTONIC "${events[@]}" \
+		-o "$WORK/perf.data" -- "${@:3}" ;;
+	gpu-overlay)
+		"$OVERLAY" run --display none --wait-method "$2" --summary "$WORK/summary" -- \
+			"${@:3}" 2>/dev/null
+		# An event that is dropped costs less.
+		assert_json "$WORK/summary" '.lost_events == 0 and .events > 0'
+		;;
+	esac
+}
+
+# table HEADING ROUNDS 'METHOD...' COMMAND...: the command prints three figures a line.
+table() {
+	local setups=("nothing off") setup method round column
+	for method in $3; do setups+=("gpu-overlay $method" "perf $method"); done
+	for ((round = 0; round < $2; round++)); do
+		for setup in "${setups[@]}"; do
+			# shellcheck disable=SC2086
+			traced $setup "${@:4}" >>"$WORK/$setup"
+		done
+	done
+	printf '%-12s %-13s %-22s %-22s %s\n' "traced by" "way in" "$1" getppid "another ioctl"
+	for setup in "${setups[@]}"; do
+		printf '%-12s %-13s' "${setup% *}" "${setup#* }"
+		for column in 1 2 3; do
+			printf ' %-22s' "$(cut -d ' ' -f $column "$WORK/$setup" | median_and_spread)"
+		done
+		echo
+	done
+}
+
+# Both are run through `bash -c`, under a tracer.
+one_event_and_two_calls() {
+	echo "$("$CLIENT" --requests 100000 | jq '.duration_ns / .events | round')" \
+		"$("$BUILD/bench/tools/call_cost" 200000)"
+}
+
+one_wait_and_two_calls() {
+	for _ in 1 2 3; do
+		echo "$(("$("$BUILD/vm/syncobj_client_64" cost 2000 |
+			sed -E 's/.*total_ns": ([0-9]+).*/\1/')" / 2000))" \
+			"$("$BUILD/bench/tools/call_cost" 5000)"
+	done
+}
+
+export -f one_event_and_two_calls one_wait_and_two_calls
+export BUILD
+
+measure_on_this_kernel() {
+	add_probes 'request_(add|retire|wait)'
+	GPU_EVENTS='i915:*'
+	echo "Nanoseconds for each. The GPU event is a uprobe, which costs more than a driver's own."
+	table "GPU event" 5 'off syscalls raw-syscalls' bash -c one_event_and_two_calls
+}
+
+measure_in_the_guest() {
+	load_drivers virtio_gpu
+	printf '%s\n' 'p:waits/enter drm_syncobj_wait_ioctl' \
+		'r:waits/leave drm_syncobj_wait_ioctl ret=%ax:s32' >>"$TRACEFS/kprobe_events"
+	GPU_EVENTS=drm:drm_vblank_event
+	echo "Instructions for each, on Debian's 6.12 kernel with $(nproc) CPUs."
+	table "sync object wait" 1 'kprobes syscalls raw-syscalls' bash -c one_wait_and_two_calls
+}
+
+boot_the_guest() {
+	command -v qemu-system-x86_64 >/dev/null || skip "kprobes need: make setup test-vm"
+	make --silent BUILD="$BUILD" vm-programs
+	tests/vm/machine/boot "$0" | grep -v '^# exit status 0'
+}
+
+if [ -n "${IS_GUEST:-}" ]; then
+	run_measurements measure_in_the_guest
+else
+	run_measurements measure_on_this_kernel boot_the_guest
+fi
