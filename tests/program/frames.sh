@@ -42,7 +42,8 @@ test_mean_and_slow_frames_read_back_under_the_games_pid() {
 	start_game --period 11 --slow-every 50 --slow 40
 	play_and_compare 400
 	assert_json "$WORK/summary" '.clients[0] |
-		(.frame_mean_ns / 11580000 - 1 | fabs) < 0.02 and .frame_p99_ns > 38000000'
+		(.frame_mean_ns / 11580000 - 1 | fabs) < 0.02 and
+		.frame_p99_ns > 38000000 and .frame_low_ns > 38000000'
 	assert_json "$WORK/summary" '.late_events == 0'
 }
 

@@ -318,10 +318,28 @@ test_killed_server_still_gives_summary_and_picture() {
 	"$TOOLS/pixels" size "$WORK/last.png"
 }
 
-test_registers_with_gamescope_and_draws_from_the_corner() {
+# pose_as_gamescope ID
+pose_as_gamescope() {
 	need_programs xprop
+	xprop -root -f GAMESCOPE_XWAYLAND_SERVER_ID 32c -set GAMESCOPE_XWAYLAND_SERVER_ID "$1"
+}
+
+test_uses_gamescopes_first_server_and_the_keys_of_the_games() {
+	local number=$((1000 + BASHPID % 20000 * 2))
+	start_x 1280x720 :$number
+	pose_as_gamescope 0
+	start_x 1280x720 :$((number + 1))
+	pose_as_gamescope 1
+	start_panel
+	DISPLAY=:$number wait_until panel_window
+	assert_status 1 panel_window
+	press $KEY_SHIFT_R $KEY_F8
+	wait_until has_shot
+}
+
+test_registers_with_gamescope_and_draws_from_the_corner() {
 	start_x
-	xprop -root -f GAMESCOPE_XWAYLAND_SERVER_ID 32c -set GAMESCOPE_XWAYLAND_SERVER_ID 0
+	pose_as_gamescope 0
 	start_panel
 	wait_until panel_geometry "X == 0 && Y == 0 && WIDTH == 1268"
 	xprop -id "$(panel_window)" >"$WORK/properties"
