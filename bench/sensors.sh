@@ -7,7 +7,7 @@
 . tests/support/sensor_tree.sh
 . bench/support/bench.sh
 
-PROCESSES=500 CLIENTS=10 REFRESHES=120
+PROCESSES=500 CLIENTS=10 REFRESHES=241
 COST=$BUILD/bench/tools/sensor_cost
 
 make_gpus() {
@@ -23,11 +23,13 @@ make_gpus() {
 }
 
 # hold COUNT [FILE]: a process with that many descriptors, and FILE as its descriptor 5.
+# With $WAKES it runs now and then, so the scan cannot pass it over as idle.
 hold() {
 	local fd
 	exec 5<"${2:-/dev/null}" >/dev/null 3>&-
 	for ((fd = 10; fd < $1 + 6; fd++)); do eval "exec $fd</dev/null"; done
-	exec sleep 600
+	[ -n "${WAKES:-}" ] || exec sleep 600
+	exec tail -s 2 --pid=$$ -f /dev/null
 }
 
 start_client() {
@@ -35,8 +37,8 @@ start_client() {
 	lines+=(drm-{total,shared,active,resident,purgeable}-{system0,stolen-system0}': 2048 KiB')
 	lines+=(drm-engine-{render,copy,video,video-enhance}': 123456789 ns')
 	tree_write "fdinfo-$1/5" "${lines[@]}"
-	start hold 100 /dev/dri/renderD190
-	wait_until grep -q sleep "/proc/$STARTED/comm"
+	WAKES=1 start hold 100 /dev/dri/renderD190
+	wait_until grep -q tail "/proc/$STARTED/comm"
 	mount --bind "$WORK/fdinfo-$1" "/proc/$STARTED/fdinfo"
 }
 
@@ -55,7 +57,7 @@ sensors_with_500_processes() {
 	mount --bind "$WORK/dev" /dev
 	at_end umount --lazy /dev
 	for ((number = CLIENTS; number < PROCESSES; number++)); do
-		hold 20 &
+		WAKES=$( ((number % 5)) || echo 1) hold 20 &
 		idle+=($!)
 	done
 	at_end kill "${idle[@]}"
@@ -66,12 +68,13 @@ sensors_with_500_processes() {
 	"$COST" "$WORK/sys" $REFRESHES >"$WORK/refreshes"
 	assert_equal "$(cut -d ' ' -f 2 "$WORK/refreshes" | sort -u)" $CLIENTS
 
-	echo "$PROCESSES more processes of 20 descriptors, $CLIENTS of them DRM clients of 100; µs of CPU"
-	echo "a full scan of /proc:     $(cut -d ' ' -f 1 "$WORK/scans" | median_and_spread)"
-	echo "a refresh after the first: $(tail -n +2 "$WORK/refreshes" | cut -d ' ' -f 1 | median_and_spread)"
-	awk '{ sum += $1 } NR == 1 { first = $1 } END {
-		printf "mean of the first minute: %.0f, or %.0f without its full scan (target: under 500)\n",
-			sum / NR, (sum - first) / (NR - 1) }' "$WORK/refreshes"
+	echo "$PROCESSES more processes of 20 descriptors, a fifth of them active; $CLIENTS are DRM clients of 100"
+	echo "a full scan of /proc, µs of CPU: $(cut -d ' ' -f 1 "$WORK/scans" | median_and_spread)"
+	echo "one later refresh: $(tail -n +2 "$WORK/refreshes" | cut -d ' ' -f 1 | median_and_spread)"
+	awk 'NR == 1 { scan = $1; next } { minutes[int((NR - 2) / 120)] += $1 / 120 } END {
+		printf "mean of a refresh over a minute (target: under 500): %.0f, then %.0f\n", minutes[0], minutes[1]
+		printf "the first minute, with the full scan at the start: %.0f\n", minutes[0] + scan / 120
+	}' "$WORK/refreshes"
 }
 
 run_measurements sensors_with_500_processes

@@ -2,34 +2,43 @@
 
 #include "attribute.h"
 #include "map.h"
+#include "process_list.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#define LIST_PERIOD_NS (2 * NS_PER_S)
+#define ROUND_PERIOD_NS (2 * NS_PER_S)
 #define FIRST_PAUSE_NS NS_PER_S
 #define HOLDER_PAUSE_NS (16 * NS_PER_S)
 #define LONGEST_PAUSE_NS (128 * NS_PER_S)
 /* Wine holds thousands of descriptors: the more a process has, the longer it is left alone. */
-#define PAUSE_PER_DESCRIPTOR_NS (5 * NS_PER_MS)
+#define PAUSE_PER_DESCRIPTOR_NS (20 * NS_PER_MS)
+/* Opening one descriptor and closing another leaves their count alone, but not unseen for ever. */
+#define TRUST_IN_COUNT_NS (256 * NS_PER_S)
 
-/* Work is counted in descriptors looked at. A step stops once it has done this much. */
-enum { STEP_WORK = 200, WORK_PER_PROCESS = 5 };
+/*
+ * Work is counted in descriptors looked at, of a few microseconds each. Each sort of process has
+ * an allowance that builds up round by round, so that none can starve the others.
+ */
+enum sort { SORT_YOUNG, SORT_HOLDER, SORT_OTHER, SORT_COUNT };
+enum { WORK_PER_PROCESS = 4, WORK_PER_ROUND = 40, ALLOWANCE_LIMIT = 500, DEBT_LIMIT = 200 };
 
 struct process {
 	int32_t pid;
-	bool is_listed, is_holder, was_noticed;
+	bool is_listed, has_gone, is_holder, was_noticed, is_urgent;
 	int64_t due_ns, pause_ns;
+	int64_t looked_at_ns, cpu_ns, descriptor_count; /* as of the last look */
 };
 
 struct scanner {
-	int procfs;
+	struct process_list list;
 	void (*found)(void *context, const struct scan_result *result);
 	void *context;
-	bool has_started, was_denied;
-	int64_t list_due_ns;
+	bool has_started, was_denied, has_urgent;
+	int64_t round_due_ns, allowances[SORT_COUNT];
+	size_t turns[SORT_COUNT]; /* where in `processes` the last round stopped */
 
 	struct map by_pid;
 	struct process **processes; /* in the order in which they appeared */
@@ -45,7 +54,8 @@ struct scanner *scanner_create(int procfs,
 {
 	struct scanner *scanner = allocate(1, sizeof(*scanner));
 
-	*scanner = (struct scanner){ .procfs = procfs, .found = found, .context = context };
+	*scanner = (struct scanner){ .found = found, .context = context };
+	process_list_init(&scanner->list, procfs);
 	return scanner;
 }
 
@@ -85,7 +95,7 @@ void scanner_look_again(struct scanner *scanner, int32_t pid)
 {
 	struct process *process = process_of(scanner, pid);
 
-	process->due_ns = 0;
+	scanner->has_urgent = process->is_urgent = true;
 	process->pause_ns = 0;
 }
 
@@ -99,15 +109,14 @@ void scanner_notice(struct scanner *scanner, int32_t pid)
 	}
 }
 
-static void forget_unlisted(struct scanner *scanner)
+static void forget_gone(struct scanner *scanner)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < scanner->count; i++) {
 		struct process *process = scanner->processes[i];
 
-		if (process->is_listed) {
-			process->is_listed = false;
+		if (!process->has_gone) {
 			scanner->processes[kept++] = process;
 			continue;
 		}
@@ -119,19 +128,21 @@ static void forget_unlisted(struct scanner *scanner)
 	scanner->count = kept;
 }
 
-static void list_processes(struct scanner *scanner)
+static void mark_listed(void *scanner, int32_t pid)
 {
-	DIR *list = folder_list(scanner->procfs, ".");
+	process_of(scanner, pid)->is_listed = true;
+}
 
-	for (struct dirent *entry; list && (entry = readdir(list));) {
-		int32_t pid = number_in_name(entry->d_name, "");
+static void list_processes(struct scanner *scanner, int64_t time_ns)
+{
+	bool is_whole = process_list_visit(&scanner->list, time_ns, mark_listed, scanner);
 
-		if (pid > 0)
-			process_of(scanner, pid)->is_listed = true;
+	for (size_t i = 0; i < scanner->count; i++) {
+		struct process *process = scanner->processes[i];
+
+		process->has_gone = !process->is_listed && (is_whole || process->has_gone);
+		process->is_listed = false;
 	}
-	if (list)
-		closedir(list);
-	forget_unlisted(scanner);
 }
 
 /* Reads the link and never follows it, which could hang on a network file system. */
@@ -158,18 +169,25 @@ static void check_descriptor(struct scanner *scanner, int folder, const char *na
 }
 
 /* Returns the work done. */
-static int64_t look_at(struct scanner *scanner, struct process *process)
+static int64_t look_at(struct scanner *scanner, struct process *process, int64_t time_ns)
 {
-	DIR *list = folder_list(scanner->procfs, path_of("%d/fd", process->pid).text);
-	int64_t work = WORK_PER_PROCESS;
-
+	process->cpu_ns = process_cpu_ns(&scanner->list, process->pid);
+	process->looked_at_ns = time_ns;
+	process->descriptor_count = 0;
+	process->is_urgent = false;
 	scanner->descriptor_count = 0;
+
+	DIR *list = folder_list(scanner->list.procfs, path_of("%d/fd", process->pid).text);
+
 	if (list) {
-		for (struct dirent *entry; (entry = readdir(list)); work++)
+		for (struct dirent *entry; (entry = readdir(list));) {
+			process->descriptor_count += entry->d_name[0] != '.';
 			check_descriptor(scanner, dirfd(list), entry->d_name);
+		}
 		closedir(list);
-	} else if (errno == EACCES) {
-		scanner->was_denied = true;
+	} else {
+		scanner->was_denied |= errno == EACCES;
+		process->has_gone = errno == ENOENT;
 	}
 	if (scanner->descriptor_count || process->is_holder)
 		scanner->found(scanner->context,
@@ -177,7 +195,7 @@ static int64_t look_at(struct scanner *scanner, struct process *process)
 						      scanner->descriptors,
 						      scanner->descriptor_count });
 	process->is_holder = scanner->descriptor_count > 0;
-	return work;
+	return WORK_PER_PROCESS + process->descriptor_count;
 }
 
 static int64_t longest_pause(const struct process *process)
@@ -192,7 +210,7 @@ static void look_at_all(struct scanner *scanner, int64_t time_ns)
 		/* The newest few may be starting up, as the game of `run` is. */
 		bool is_recent = process->was_noticed || scanner->count - i <= 16;
 
-		look_at(scanner, process);
+		look_at(scanner, process, time_ns);
 		process->pause_ns = is_recent ? FIRST_PAUSE_NS : longest_pause(process);
 		/* Spread them over their pause, so that they do not all fall due together. */
 		process->due_ns = time_ns + process->pause_ns / (int64_t)scanner->count *
@@ -200,38 +218,78 @@ static void look_at_all(struct scanner *scanner, int64_t time_ns)
 	}
 }
 
-/* The newest first. Returns the work that may still be done. */
-static int64_t look_at_due(struct scanner *scanner, int64_t time_ns, bool only_likely,
-			   int64_t allowance)
+static bool may_have_changed(const struct scanner *scanner, const struct process *process,
+			     int64_t time_ns)
 {
-	for (size_t i = scanner->count; i-- > 0 && allowance > 0;) {
-		struct process *process = scanner->processes[i];
+	if (process->is_urgent || !process->cpu_ns)
+		return true;
+	if (process_cpu_ns(&scanner->list, process->pid) == process->cpu_ns)
+		return false;
+	return time_ns - process->looked_at_ns >= TRUST_IN_COUNT_NS || !process->descriptor_count ||
+	       process_descriptor_count(&scanner->list, process->pid) != process->descriptor_count;
+}
 
-		if (process->due_ns > time_ns ||
-		    (only_likely && !process->is_holder && !process->was_noticed))
-			continue;
+/* Returns the work done. */
+static int64_t check(struct scanner *scanner, struct process *process, int64_t time_ns)
+{
+	int64_t work = may_have_changed(scanner, process, time_ns)
+			       ? look_at(scanner, process, time_ns)
+			       : 0;
 
-		int64_t work = look_at(scanner, process);
+	process->pause_ns =
+		min_i64(max_i64(process->pause_ns * 2, FIRST_PAUSE_NS), longest_pause(process));
+	process->due_ns = time_ns + max_i64(process->pause_ns, work * PAUSE_PER_DESCRIPTOR_NS);
+	return work;
+}
 
-		process->pause_ns = min_i64(max_i64(process->pause_ns * 2, FIRST_PAUSE_NS),
-					    longest_pause(process));
-		process->due_ns =
-			time_ns + max_i64(process->pause_ns, work * PAUSE_PER_DESCRIPTOR_NS);
-		allowance -= work;
+static enum sort sort_of(const struct process *process)
+{
+	if (process->pause_ns < HOLDER_PAUSE_NS)
+		return SORT_YOUNG;
+	return process->is_holder || process->was_noticed ? SORT_HOLDER : SORT_OTHER;
+}
+
+/* Among the young, the newest come first. The others take turns. */
+static void check_due(struct scanner *scanner, int64_t time_ns, enum sort sort)
+{
+	int64_t allowance = min_i64(scanner->allowances[sort] + WORK_PER_ROUND, ALLOWANCE_LIMIT);
+	size_t index = sort == SORT_YOUNG ? 0 : scanner->turns[sort];
+
+	for (size_t left = scanner->count; left > 0 && allowance > 0; left--) {
+		index = (index + scanner->count - 1) % scanner->count;
+
+		struct process *process = scanner->processes[index];
+
+		if (process->due_ns <= time_ns && sort_of(process) == sort)
+			allowance -= check(scanner, process, time_ns);
 	}
-	return allowance;
+	scanner->turns[sort] = index;
+	scanner->allowances[sort] = max_i64(allowance, -DEBT_LIMIT);
+}
+
+static void check_urgent(struct scanner *scanner, int64_t time_ns)
+{
+	scanner->has_urgent = false;
+	for (size_t i = 0; i < scanner->count; i++) {
+		if (scanner->processes[i]->is_urgent)
+			check(scanner, scanner->processes[i], time_ns);
+	}
 }
 
 void scanner_step(struct scanner *scanner, int64_t time_ns)
 {
-	if (time_ns >= scanner->list_due_ns) {
-		list_processes(scanner);
-		scanner->list_due_ns = time_ns + LIST_PERIOD_NS;
-	}
-	if (scanner->has_started)
-		look_at_due(scanner, time_ns, false,
-			    look_at_due(scanner, time_ns, true, STEP_WORK));
-	else
+	if (scanner->has_urgent && scanner->has_started)
+		check_urgent(scanner, time_ns);
+	if (time_ns < scanner->round_due_ns)
+		return;
+	scanner->round_due_ns = time_ns + ROUND_PERIOD_NS;
+	list_processes(scanner, time_ns);
+	if (!scanner->has_started) {
 		look_at_all(scanner, time_ns);
-	scanner->has_started = true;
+		scanner->allowances[SORT_YOUNG] = ALLOWANCE_LIMIT;
+		scanner->has_started = true;
+	}
+	for (enum sort sort = 0; sort < SORT_COUNT; sort++)
+		check_due(scanner, time_ns, sort);
+	forget_gone(scanner);
 }

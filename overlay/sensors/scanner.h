@@ -2,6 +2,7 @@
  * Finds the processes that hold a DRM node open. Looking at every descriptor of every process
  * costs many times what a refresh may, so that happens once. After it, a process is looked at
  * when it appears or is noticed, and then ever more rarely: programs open a GPU early or never.
+ * One that has not run since, or has as many descriptors as before, is passed over.
  */
 #ifndef SENSORS_SCANNER_H
 #define SENSORS_SCANNER_H
