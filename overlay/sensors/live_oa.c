@@ -46,7 +46,7 @@ static const struct card *choose_card(const struct gpus *gpus)
 static void explain_obstacle(struct live_oa *oa, const struct card *card,
 			     const struct sensor_grant *grant)
 {
-	struct attribute_path text = { "" };
+	struct attribute_path text;
 
 	switch (grant->oa_obstacle) {
 	case OA_ASLEEP:
@@ -79,8 +79,7 @@ static void explain_obstacle(struct live_oa *oa, const struct card *card,
 		text = path_of("they need privilege. Run with sudo, or allow everyone with: sudo "
 			       "sysctl dev.i915.perf_stream_paranoid=0");
 		break;
-	case OA_NO_OBSTACLE:
-	case OA_REFUSED:
+	default:
 		oa->brief = "no OA counters: the driver refused";
 		text = path_of("the driver refused the stream: %s", strerror(-grant->fd));
 		break;

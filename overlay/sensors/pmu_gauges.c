@@ -196,7 +196,7 @@ void pmu_gauges_read(struct pmu_gauges *gauges, struct gauge_set *readings)
 		const struct member *member = &gauges->members[i];
 		double divisor = member->rule ? divisor_of(gauges, i, elapsed_ns) : 0;
 
-		if (member->has_grown && divisor > 0)
+		if (member->rule && member->has_grown && divisor > 0)
 			gauge_set_add(readings, member->rule->kind, member->engine,
 				      (double)member->growth * member->scale *
 					      member->rule->factor / divisor);

@@ -174,9 +174,9 @@ read_as() {
 	sed -E "s/^(drm-client-id:\s*).*/\1$PID/" "$file" >"$WORK/$PID.before"
 	awk '/^drm-(engine|cycles|total-cycles)-/ && !/capacity/ { $2 = sprintf("%.0f", $2 + 1000) } 1' \
 		"$WORK/$PID.before" >"$WORK/$PID.after"
-	tree_client $PID client 9 "$(<"$WORK/$PID.before")"
+	tree_client "$PID" client 9 "$(<"$WORK/$PID.before")"
 	[ "$2" = none ] || jq -nc --argjson kib "$2" '[$ARGS.named.pid, ($kib | if . then . * 1024 else . end),
-		($ARGS.positional | sort)]' --argjson pid $PID --args "${@:3}" >>"$WORK/expected"
+		($ARGS.positional | sort)]' --argjson pid "$PID" --args "${@:3}" >>"$WORK/expected"
 }
 
 test_every_public_fdinfo_reads_as_its_readme_says() {

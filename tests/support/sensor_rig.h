@@ -8,7 +8,7 @@
 #define IGPU "0000:00:02.0"
 #define DGPU "0000:03:00.0"
 #define PMUS "sys/bus/event_source/devices"
-#define PERCENT(n) ((n) * (SHARE_WHOLE / 100))
+#define PERCENT(n) ((int64_t)(n) * (SHARE_WHOLE / 100))
 
 /* For cmocka. In between, the current folder is a new one that holds proc/ and sys/. */
 int sensor_rig_begin(void **state);

@@ -48,7 +48,7 @@ static struct {
 	uint64_t period_ticks, opened_ticks;
 	int64_t opened_ns, poll_period_ns, next_poll_ns, polls;
 	bool has_overflowed, needs_first_report;
-} driver = { .stream = -1 };
+} driver = { .quirk = "none", .stream = -1 };
 
 static bool has_quirk(const char *name)
 {
