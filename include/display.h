@@ -45,7 +45,10 @@ struct display_options {
 struct display;
 
 struct display_ops {
-	/* Shows the panel, sending only what changed. It never waits for the server. */
+	/*
+	 * Draws the panel; the next dispatch sends what changed. A frozen server holds either up
+	 * for a moment at most, once.
+	 */
 	void (*show)(struct display *display, const struct snapshot *snapshot,
 		     const struct panel_view *view);
 	/* Unmaps it, until the next show. */
@@ -69,7 +72,7 @@ struct display_ops {
 struct display {
 	const struct display_ops *ops;
 	enum display_kind kind;
-	int fd;            /* to poll for reading, or -1 */
+	int fd;            /* to poll for reading, or -1; a dispatch may change it */
 	const char *hints; /* for struct panel_view */
 };
 

@@ -15,8 +15,9 @@ void frames_close(struct frames *frames);
 
 /*
  * Puts the frames since the last call, each at its own time, and changes of focus and notes at
- * `time_ns`. Call it once a refresh, so that a game's frames never wake us. It never waits for
- * the server, and falls silent, after a note, if that goes away.
+ * `time_ns`. Call it once a refresh, so that a game's frames never wake us. It waits for the
+ * server only when windows have changed, and briefly. It falls silent, after a note, if that goes
+ * away.
  */
 void frames_collect(struct frames *frames, int64_t time_ns, const struct record_sink *sink);
 

@@ -110,6 +110,7 @@ test_screenshot_holds_the_screen_with_the_panel_hidden_or_not() {
 		"$OVERLAY" ctl toggle
 	done
 	assert_lacks "$WORK/err" "panel alone"
+	stop_overlay
 }
 
 test_screenshot_of_a_turned_output_holds_the_panel_alone_and_says_so() {

@@ -65,6 +65,7 @@ game_keeps_clicks_keys_and_focus_and_hotkeys_work() {
 	xdotool mousemove $x $y click 1
 	wait_until grep -q "button $x $y" "$GAME_LOG"
 	assert_equal "$(xdotool getwindowfocus -f)" "$GAME_WINDOW"
+	stop_overlay
 }
 
 test_game_is_undisturbed_on_a_bare_server() {
@@ -216,6 +217,7 @@ test_scale_follows_xft_dpi_unless_given() {
 	start_x 1920x1080
 	start_panel
 	wait_until panel_geometry 1
+	# shellcheck disable=SC2153
 	local width=$WIDTH
 	printf 'Xcursor.size: 24\nXft.dpi: 144\n' | xrdb -nocpp
 	wait_until panel_geometry "WIDTH == $width * 3 / 2"
