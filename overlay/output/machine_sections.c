@@ -124,7 +124,8 @@ static struct long_text sparkline(const struct gauge_figures *gauge)
 	struct long_text out = { "" };
 	char *text = out.text;
 
-	if (gauge->point_count < 2 || gauge->min == gauge->max)
+	if (gauge->point_count < 2 || strcmp(format_gauge(gauge->kind, gauge->min).text,
+					     format_gauge(gauge->kind, gauge->max).text) == 0)
 		return out;
 
 	int64_t start_ns = point->time_ns;
