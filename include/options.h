@@ -64,7 +64,7 @@ struct options {
 };
 
 /*
- * Reads the command line alone, and no file. False when the program should end with `*status`:
+ * Reads the command line, and opens no file. False when the program should end with `*status`:
  * after --help and --version, or after a usage error that it has printed.
  */
 bool options_parse(struct options *options, int argc, char **argv, int *status);

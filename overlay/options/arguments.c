@@ -1,4 +1,5 @@
 /* Reads the command line. */
+#include "agreement.h"
 #include "commands.h"
 #include "config.h"
 #include "help.h"
@@ -231,28 +232,6 @@ static bool check_nothing_is_missing(struct parser *parser)
 			return error_set(&parser->error, "%s needs --%s %s", command->name,
 					 spec->flag, spec->value_name);
 	}
-	return true;
-}
-
-static bool is_standard_output(const char *path)
-{
-	return path && strcmp(path, "-") == 0;
-}
-
-static bool check_flags_agree(const struct options *options, struct error *error)
-{
-	bool prints_text = options->writes_json || options->writes_csv ||
-			   is_standard_output(options->summary_path);
-
-	if (options->writes_json && options->writes_csv)
-		return error_set(error, "choose one of --json and --csv");
-	if (prints_text &&
-	    (is_standard_output(options->png_path) || is_standard_output(options->screenshot_path)))
-		return error_set(error, "a picture and text cannot share standard output");
-	if (options->to_ns && options->to_ns <= options->from_ns)
-		return error_set(error, "--to must be later than --from");
-	if (options->command != COMMAND_REPLAY && !options->is_demo && options->speed != 1)
-		return error_set(error, "--speed needs --demo or replay");
 	return true;
 }
 

@@ -62,6 +62,24 @@ test_a_wrong_command_line_exits_with_2_and_names_the_fault() {
 	assert_refused "--speed needs --demo or replay" --speed 2
 }
 
+test_no_output_replaces_the_recording_or_another_output() {
+	local same='are the same file'
+	cd "$WORK" || return
+	"$OVERLAY" record --demo --speed 100 --duration 0.01 -o data
+	cp data copy
+	ln -s data link
+	assert_refused "the recording and --output $same" export --to perfetto --force -o data data
+	assert_refused "the recording and --png $same" report --force --png link ./data
+	assert_refused "the recording and --png $same" report --force --png link - <data
+	assert_refused "the recording and --summary $same" replay --summary "$WORK/data" data
+	cmp data copy
+	assert_refused "--output and --summary $same" record --demo -o new --summary "$WORK/new"
+	assert_refused "--screenshot and --summary $same" --demo --screenshot new --summary ./new
+	assert_refused "a recording and text cannot share" record --demo -o - --summary -
+	"$OVERLAY" record --demo --duration 0.01 -o /dev/null --summary /dev/null
+	"$OVERLAY" record --demo --duration 0.01 -o new --summary new.json
+}
+
 test_messages_keep_hostile_text_harmless() {
 	local hostile=$'a\e[2J\nb\xff' clean=$'a\xef\xbf\xbd[2J\xef\xbf\xbdb\xef\xbf\xbd'
 	assert_refused "unknown command '$clean'" "$hostile"
