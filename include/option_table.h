@@ -111,6 +111,7 @@ struct option_text option_description(const struct option_spec *spec);
 /* "a, b or c" */
 struct option_text list_choices(const char *const *choices, const char *separator,
 				const char *last_separator);
+struct option_text list_commands(const char *separator, const char *last_separator);
 
 enum { HELP_WIDTH = 79 };
 

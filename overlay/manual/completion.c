@@ -8,15 +8,6 @@ static struct option_text words_of(const char *const *choices)
 	return list_choices(choices, " ", " ");
 }
 
-static struct option_text command_names(void)
-{
-	const char *names[COMMAND_COUNT] = { NULL };
-
-	for (enum command command = COMMAND_LIVE + 1; command < COMMAND_COUNT; command++)
-		names[command - 1] = command_specs[command].name;
-	return words_of(names);
-}
-
 static bool names_file(const struct option_spec *spec)
 {
 	return spec->kind == VALUE_FILE || spec->kind == VALUE_CONFIG;
@@ -81,7 +72,7 @@ static void write_bash_command(FILE *out, enum command command)
 		fprintf(out, "\t\t*) words='%s' ;;\n", words_of(action_words).text);
 	else if (command == COMMAND_LIVE)
 		fprintf(out, "\t\t*) ((COMP_CWORD == 1)) && words='%s' || words=$flags ;;\n",
-			command_names().text);
+			list_commands(" ", " ").text);
 	else
 		fputs("\t\t*) words=$flags ;;\n", out);
 	fputs("\t\tesac\n", out);
@@ -240,7 +231,7 @@ void write_fish_completion(FILE *out)
 		"\ttest \"$given\" = \"$wanted\"\n"
 		"end\n\n"
 		"complete -c gpu-overlay -f\n",
-		command_names().text);
+		list_commands(" ", " ").text);
 	for (enum command command = 0; command < COMMAND_COUNT; command++)
 		write_fish_command(out, command);
 }

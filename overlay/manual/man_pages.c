@@ -5,7 +5,7 @@ static const char config_syntax[] =
 	"as section.key; before any section, the key alone will do. Letter case does not matter, "
 	"and _ may stand for -. A comment starts with # or ; at the start of a line or after a "
 	"space. A value may be quoted, and a folder may start with ~ or $HOME. A switch is yes or "
-	"no. Of two keys that set the same thing "
+	"no. A time may name its unit: us, ms, s, min or h. Of two keys that set the same thing "
 	"the later holds, and flags win over the file. A wrong key or value is reported with its "
 	"line.";
 

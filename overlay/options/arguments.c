@@ -59,8 +59,23 @@ static bool spells_flag(const char *argument, const struct option_spec *spec)
 {
 	size_t length = strcspn(argument, "=");
 
-	return spec->flag && length == 2 + strlen(spec->flag) &&
+	return spec->flag && length == 2 + strlen(spec->flag) && argument[1] == '-' &&
 	       strncmp(argument + 2, spec->flag, length - 2) == 0;
+}
+
+/* The flag that was meant by -json, --JSON or --stall_ms. NULL if there is none. */
+static const struct option_spec *misspelt_flag(const struct parser *parser, const char *argument)
+{
+	const char *name = argument + strspn(argument, "-");
+
+	for (size_t i = 0; i < option_spec_count; i++) {
+		const struct option_spec *spec = &option_specs[i];
+
+		if (option_is_flag_of(spec, parser->options->command) &&
+		    is_word(name, strcspn(name, "="), spec->flag))
+			return spells_flag(argument, spec) ? NULL : spec;
+	}
+	return NULL;
 }
 
 /* `letter` is 0 for a long flag. */
@@ -132,7 +147,12 @@ static bool take_operand(struct parser *parser, const char *word)
 				 "gpu-overlay %s ...",
 				 word);
 	if (options->command == COMMAND_LIVE)
-		return error_set(&parser->error, "unknown command '%s'", word);
+		return error_set(&parser->error, "unknown command '%s': expected %s", word,
+				 list_commands(", ", " or ").text);
+	if (options->input)
+		return error_set(&parser->error,
+				 "unexpected argument '%s': '%s' is the recording to read", word,
+				 options->input);
 	if (operand == OPERAND_NONE || parser->has_operand)
 		return error_set(&parser->error, "unexpected argument '%s'", word);
 	parser->has_operand = true;
@@ -166,8 +186,13 @@ static bool take(struct parser *parser, int got, const char *argument)
 		return take_operand(parser, argument);
 
 	const struct option_spec *spec = find_spec(parser, got == ':' ? optopt : got);
+	const struct option_spec *meant = misspelt_flag(parser, argument);
 	bool is_long = argument[1] == '-';
 
+	/* Else -compact would be taken for -c ompact. -help needs no correcting. */
+	if (meant && !(meant == spec && spec->kind == VALUE_HELP && !is_long))
+		return error_set(&parser->error, "unknown option %.*s: did you mean --%s?",
+				 (int)strcspn(argument, "="), argument, meant->flag);
 	/* Abbreviations are refused, since a later flag could take their meaning away. */
 	if (!spec || (is_long && !spells_flag(argument, spec)))
 		return refuse_flag(parser, argument, is_long ? 0 : optopt);

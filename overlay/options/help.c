@@ -39,6 +39,15 @@ struct option_text list_choices(const char *const *choices, const char *separato
 	return out;
 }
 
+struct option_text list_commands(const char *separator, const char *last_separator)
+{
+	const char *names[COMMAND_COUNT] = { NULL };
+
+	for (enum command command = COMMAND_LIVE + 1; command < COMMAND_COUNT; command++)
+		names[command - 1] = command_specs[command].name;
+	return list_choices(names, separator, last_separator);
+}
+
 struct option_text option_synopsis(const struct option_spec *spec)
 {
 	struct option_text out = { "" };

@@ -78,7 +78,50 @@ static bool read_list(uint32_t *bits, const char *const *choices, const char *te
 	return true;
 }
 
-/* A number has a decimal point in every locale, and may be followed by its own unit. */
+/* In nanoseconds; 0 if it is no unit of time. */
+static int64_t time_unit(const char *name)
+{
+	static const struct {
+		const char *name;
+		int64_t ns;
+	} units[] = {
+		{ "us", NS_PER_US },      { "µs", NS_PER_US },      { "ms", NS_PER_MS },
+		{ "s", NS_PER_S },        { "sec", NS_PER_S },      { "m", 60 * NS_PER_S },
+		{ "min", 60 * NS_PER_S }, { "h", 3600 * NS_PER_S },
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(units); i++) {
+		if (is_word(name, strlen(name), units[i].name))
+			return units[i].ns;
+	}
+	return 0;
+}
+
+/* Turns a number that was typed with `unit` into the option's own unit, if it can. */
+static bool convert(double *number, const char *unit, const struct option_spec *spec)
+{
+	const char *own = spec->unit_name ? spec->unit_name : "";
+
+	if (spec->kind == VALUE_REAL && strcmp(unit, "%") == 0)
+		*number /= 100;
+	else if (time_unit(own) && time_unit(unit))
+		*number = *number * (double)time_unit(unit) / (double)time_unit(own);
+	else
+		return !*unit || is_word(unit, strlen(unit), own);
+	return true;
+}
+
+/* As few as show it, since %g would print a microsecond as 1e-06. */
+static int decimals_of(double limit)
+{
+	int decimals = 0;
+
+	for (long long millionths = llround(limit * 1e6) % 1000000; millionths; decimals++)
+		millionths = millionths * 10 % 1000000;
+	return decimals;
+}
+
+/* A number has a decimal point in every locale, and may be followed by a unit. */
 static bool read_number(double *number, const struct option_spec *spec, const char *text,
 			struct error *error)
 {
@@ -88,19 +131,15 @@ static bool read_number(double *number, const struct option_spec *spec, const ch
 
 	*number = strtod_l(text, &end, plain);
 	freelocale(plain);
-
-	const char *rest = end + strspn(end, " ");
-	bool has_unit = spec->unit_name && is_word(rest, strlen(rest), spec->unit_name);
-
-	if (end > text && (!*rest || has_unit) && *number >= spec->min && *number <= spec->max &&
-	    (!is_whole || *number == floor(*number)))
+	if (end > text && convert(number, end + strspn(end, " "), spec) && *number >= spec->min &&
+	    *number <= spec->max && (!is_whole || *number == floor(*number)))
 		return true;
 	if (*end == ',')
-		return error_set(error, "write the number without a comma, as in %s",
+		return error_set(error, "expected one number without a comma, as in %s",
 				 is_whole ? "1000" : "1000 or 0.5");
-	return error_set(error, "expected a %snumber from %.10g to %.10g%s%s",
-			 is_whole ? "whole " : "", spec->min, spec->max, spec->unit_name ? " " : "",
-			 spec->unit_name ? spec->unit_name : "");
+	return error_set(error, "expected a %snumber from %.*f to %.10g%s%s",
+			 is_whole ? "whole " : "", decimals_of(spec->min), spec->min, spec->max,
+			 spec->unit_name ? " " : "", spec->unit_name ? spec->unit_name : "");
 }
 
 static bool store_number(void *target, const struct option_spec *spec, const char *text,

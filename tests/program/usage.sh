@@ -27,6 +27,7 @@ test_help_and_version_go_to_standard_output() {
 	"$OVERLAY" -h >"$WORK/out"
 	assert_contains "$WORK/out" "Commands:"
 	assert_equal "$("$OVERLAY" help)" "$(<"$WORK/out")"
+	assert_equal "$("$OVERLAY" -help)" "$(<"$WORK/out")"
 	"$OVERLAY" export --help >"$WORK/out"
 	assert_contains "$WORK/out" "Usage: gpu-overlay export"
 	assert_lacks "$WORK/out" "--opacity"
@@ -38,7 +39,11 @@ test_a_wrong_command_line_exits_with_2_and_names_the_fault() {
 	assert_refused "unknown option --nope" --nope=1
 	assert_refused "unknown option -x" -fx
 	assert_refused "unknown option --dem" --dem
-	assert_refused "unknown command 'reprot'" reprot file
+	assert_refused "unknown command 'reprot': expected run, replay, report," reprot file
+	assert_refused "unknown option -compact: did you mean --compact?" -compact
+	assert_refused "unknown option --Stall_MS: did you mean --stall-ms?" report --Stall_MS=2 f
+	assert_refused "--to cannot be '0': expected a number from 0.000001 to" report --to 0 f
+	assert_refused "--scale cannot be '9': expected a number from 0.25 to 8" --scale 9
 	assert_refused "the command comes before the options" --json report file
 	assert_refused "--png is an option of report" --png x
 	assert_refused "--opacity is an option of the live overlay, run and replay" report --opacity 1 f
@@ -49,7 +54,7 @@ test_a_wrong_command_line_exits_with_2_and_names_the_fault() {
 	assert_refused "--by cannot be 'pid': expected process, name or thread" report --by pid f
 	assert_refused "--interval cannot be '0': expected a number from 1 to 3600000 ms" --interval 0
 	assert_refused "report needs a recording" report
-	assert_refused "unexpected argument 'b'" report a b
+	assert_refused "unexpected argument 'b': 'a' is the recording to read" report --csv a b
 	assert_refused "unexpected argument 'x'" doctor x
 	assert_refused "run needs a command" run --
 	assert_refused "record needs --output FILE" record

@@ -109,7 +109,7 @@ TEST(a_mistake_is_reported_with_its_line)
 		{ "[window]\r\n\r\nopacity = 80\r\n",
 		  ":3: opacity cannot be '80': expected a number from 0 to 1" },
 		{ "opacity = 0,8",
-		  ":1: opacity cannot be '0,8': write the number without a comma" },
+		  ":1: opacity cannot be '0,8': expected one number without a comma" },
 		{ "[windows]\nscale = 2", ":2: scale belongs in [window], not in [windows]" },
 		{ "[window]\ninterval = 2", ":2: interval belongs in [sampling]" },
 		{ "demo = yes", ":1: demo can only be given on the command line" },

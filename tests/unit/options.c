@@ -214,12 +214,35 @@ TEST(other_flags_of_intel_gpu_overlay_work)
 	assert_int_equal(options.display.y, 6);
 }
 
+TEST(a_number_is_converted_from_its_unit)
+{
+	PARSE("--interval", "2s", "--duration", "1.5min", "--stall-ms", "500 µs", "--opacity",
+	      "80%", "--scale", "150 %", "--flight-seconds", "2m", "--flight-mib", "8MiB",
+	      "--capture-gap", "1h");
+	assert_int_equal(options.interval_ns, 2 * NS_PER_S);
+	assert_int_equal(options.duration_ns, 90 * NS_PER_S);
+	assert_int_equal(options.stall_ns, 500 * NS_PER_US);
+	assert_true(options.display.opacity == 0.8 && options.display.scale == 1.5);
+	assert_int_equal(options.flight_ns, 120 * NS_PER_S);
+	assert_int_equal(options.flight_bytes, 8 << 20);
+	assert_int_equal(options.capture_gap_ns, 3600 * NS_PER_S);
+
+	PARSE("report", "--from", "1us", "--to", "2500ms", "file");
+	assert_int_equal(options.from_ns, NS_PER_US);
+	assert_int_equal(options.to_ns, 2500 * NS_PER_MS);
+}
+
 TEST(values_that_are_nearly_right_are_refused)
 {
 	static char *const cases[][2] = {
 		{ "--interval", "0" },
 		{ "--interval", "1,000" },
-		{ "--interval", "2s" },
+		{ "--interval", "2h" },
+		{ "--interval", "50%" },
+		{ "--duration", "2 days" },
+		{ "--flight-mib", "2m" },
+		{ "--opacity", "101%" },
+		{ "--pid", "2s" },
 		{ "--interval", "ms" },
 		{ "--interval", "" },
 		{ "--opacity", "80" },
@@ -309,6 +332,7 @@ int main(void)
 		cmocka_unit_test(sections_name_their_bits),
 		cmocka_unit_test(positions_are_those_of_intel_gpu_overlay),
 		cmocka_unit_test(other_flags_of_intel_gpu_overlay_work),
+		cmocka_unit_test(a_number_is_converted_from_its_unit),
 		cmocka_unit_test(values_that_are_nearly_right_are_refused),
 		cmocka_unit_test(every_value_that_the_table_offers_is_valid),
 		cmocka_unit_test(no_two_rows_clash_and_groups_stay_together),
