@@ -21,19 +21,26 @@ static void name_client(struct grid *grid, const struct client_figures *client)
 }
 
 /* A game can block where we cannot see, so no visible wait is never worded as 0% blocked. */
+static const struct short_text none_seen = { "-" };
+
 static struct short_text blocked_share(const struct snapshot *snapshot,
 				       const struct client_figures *client)
 {
-	struct short_text share =
-		format_share(client->for_rates.blocked_ns, snapshot->rate_duration_ns);
+	struct short_text share;
 
-	if (client->blocked_ns == 0)
-		return (struct short_text){ "-" };
-	if (client->only_helpers_wait)
-		snprintf(share.text, sizeof(share.text), "*%.30s",
-			 format_share(client->for_rates.blocked_ns, snapshot->rate_duration_ns)
-				 .text);
+	if (client->blocked_ns == 0 || client->for_rates.blocked_ns == 0)
+		return none_seen;
+	snprintf(share.text, sizeof(share.text), "%s%.30s", client->only_helpers_wait ? "*" : "",
+		 format_share(client->for_rates.blocked_ns, snapshot->rate_duration_ns).text);
 	return share;
+}
+
+/* Where CPUs are missing from part of the run, a share of all of it would be too low. */
+static struct short_text share_of_run(const struct snapshot *snapshot, int64_t ns)
+{
+	return snapshot->rate_duration_ns < snapshot->duration_ns
+		       ? format_duration(ns)
+		       : format_share(ns, snapshot->duration_ns);
 }
 
 static void add_client(struct grid *grid, const struct snapshot *snapshot,
@@ -48,7 +55,7 @@ static void add_client(struct grid *grid, const struct snapshot *snapshot,
 	grid_figure(grid, "Blocked", blocked_share(snapshot, client));
 	grid_figure(grid, "Without helpers",
 		    client->direct_blocked_ns != client->blocked_ns && !client->only_helpers_wait
-			    ? format_share(client->direct_blocked_ns, snapshot->duration_ns)
+			    ? share_of_run(snapshot, client->direct_blocked_ns)
 			    : blank);
 	grid_figure(grid, "Min", format_duration(client->wait_min_ns));
 	grid_figure(grid, "Mean", format_duration(client->wait_mean_ns));
@@ -116,8 +123,7 @@ static void add_thread(struct grid *grid, const struct snapshot *snapshot,
 	grid_figure(grid, "Waits", format_count(thread->waits));
 	grid_figure(grid, "Total", format_duration(thread->wait_total_ns));
 	grid_figure(grid, "Blocked",
-		    thread->blocked_ns ? format_share(thread->blocked_ns, snapshot->duration_ns)
-				       : (struct short_text){ "-" });
+		    thread->blocked_ns ? share_of_run(snapshot, thread->blocked_ns) : none_seen);
 	grid_figure(grid, "Max", format_duration(thread->wait_max_ns));
 	grid_end_row(grid);
 }
@@ -216,39 +222,53 @@ void write_stalls(FILE *out, const struct report *report)
 	grid_write(&grid, out);
 }
 
-/* The client's means are over all its engines, so they stand in its first row only. */
 static void add_client_engine(struct grid *grid, const struct snapshot *snapshot,
-			      const struct client_figures *client, size_t index)
+			      const struct client_figures *client,
+			      const struct client_engine_figures *engine, bool has_means)
 {
-	const struct client_engine_figures *engine = &client->engines[index];
-	int64_t queued_ns = index == 0 ? client->queued_mean_ns : NOT_MEASURED;
-	int64_t running_ns = index == 0 ? client->running_mean_ns : NOT_MEASURED;
+	int64_t queued_ns = has_means ? client->queued_mean_ns : NOT_MEASURED;
+	int64_t running_ns = has_means ? client->running_mean_ns : NOT_MEASURED;
 
 	name_client(grid, client);
-	grid_figure(grid, "Mean queued", unless_unmeasured(queued_ns, format_duration(queued_ns)));
-	grid_figure(grid, "Mean running",
-		    unless_unmeasured(running_ns, format_duration(running_ns)));
 	grid_text(grid, "Device", device_if_several(snapshot, engine->device));
 	grid_text(grid, "Engine", engine->name);
 	grid_figure(grid, "Requests", format_count(engine->requests));
 	grid_figure(grid, "Busy",
 		    unless_unmeasured(engine->busy_share,
 				      format_share(engine->busy_share, SHARE_WHOLE)));
+	grid_figure(grid, "Mean queued", unless_unmeasured(queued_ns, format_duration(queued_ns)));
+	grid_figure(grid, "Mean running",
+		    unless_unmeasured(running_ns, format_duration(running_ns)));
 	grid_end_row(grid);
+}
+
+/* Its means are over all its engines, so with several they have a row of their own. */
+static void add_client_engines(struct grid *grid, const struct snapshot *snapshot,
+			       const struct client_figures *client)
+{
+	const struct client_engine_figures all = { .name = "all engines",
+						   .requests = client->requests,
+						   .busy_share = NOT_MEASURED };
+	bool has_own_row = client->queued_mean_ns >= 0 || client->running_mean_ns >= 0;
+
+	for (size_t i = 0; i < client->engine_count; i++) {
+		const struct client_engine_figures *engine = &client->engines[i];
+		bool has_every_request = engine->requests == client->requests;
+
+		if (engine->requests > 0 || engine->busy_share > 0)
+			add_client_engine(grid, snapshot, client, engine, has_every_request);
+		has_own_row &= !has_every_request;
+	}
+	if (has_own_row)
+		add_client_engine(grid, snapshot, client, &all, true);
 }
 
 void write_requests(FILE *out, const struct report *report)
 {
 	struct grid grid = { 0 };
 
-	for (size_t i = 0; i < report->client_count; i++) {
-		const struct client_figures *client = client_at(report, i);
-
-		for (size_t j = 0; j < client->engine_count; j++) {
-			if (client->engines[j].requests > 0 || client->engines[j].busy_share > 0)
-				add_client_engine(&grid, report->snapshot, client, j);
-		}
-	}
+	for (size_t i = 0; i < report->client_count; i++)
+		add_client_engines(&grid, report->snapshot, client_at(report, i));
 	grid_write(&grid, out);
 }
 

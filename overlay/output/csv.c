@@ -38,19 +38,26 @@ static const struct {
 
 static bool starts_formula(const char *text)
 {
+	/* Japanese spreadsheets take the full-width signs too. */
+	static const char *const signs[] = { "=", "+", "-", "@", "＝", "＋", "－", "＠" };
+
 	text += strspn(text, " \"");
-	return *text && strchr("=+-@", *text);
+	for (size_t i = 0; i < ARRAY_LENGTH(signs); i++) {
+		if (strncmp(text, signs[i], strlen(signs[i])) == 0)
+			return true;
+	}
+	return false;
 }
 
 /*
- * A spreadsheet runs what starts like a formula, quoted or not, and turns "007" or "1e5" into a
- * number; an apostrophe keeps them text. One that is set to split at semicolons starts a cell
- * after each, whatever the quotes say.
+ * A spreadsheet runs what starts like a formula, quoted or not, and turns "007" or "1-2" into a
+ * number or a date; an apostrophe keeps them text. One that is set to split at semicolons starts a
+ * cell after each, whatever the quotes say.
  */
 static void write_name(FILE *out, const char *name)
 {
-	bool is_number =
-		*name && !name[strspn(name, "0123456789.,:/eE% ")] && strpbrk(name, "0123456789");
+	bool is_number = *name && !name[strspn(name, "0123456789.,:/eE%$()+- ")] &&
+			 strpbrk(name, "0123456789");
 
 	fputs(starts_formula(name) || is_number || *name == '\'' ? ",\"'" : ",\"", out);
 	for (; *name; name++) {

@@ -43,6 +43,10 @@ void write_overview(FILE *out, const struct report *report)
 		 starts_late ? ", from " : "",
 		 starts_late ? format_moment(snapshot, snapshot->start_ns).text : "");
 	add_fact(&grid, "Length", text);
+	snprintf(text, sizeof(text), "over the last %s, when every CPU was recorded",
+		 format_duration(snapshot->rate_duration_ns).text);
+	if (snapshot->rate_duration_ns > 0 && snapshot->rate_duration_ns < snapshot->duration_ns)
+		add_fact(&grid, "Rates", text);
 	/* Losses that nobody counted are among the warnings, so none is not said here. */
 	snprintf(text, sizeof(text), snapshot->lost_events > 0 ? "%s, and %s lost" : "%s",
 		 format_count(snapshot->events).text, format_count(snapshot->lost_events).text);

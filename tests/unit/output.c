@@ -146,6 +146,56 @@ TEST(no_visible_wait_is_not_zero_percent)
 	assert_has("waits not measured");
 }
 
+TEST(no_share_covers_time_that_some_cpus_missed)
+{
+	struct thread_figures thread = { .tid = 43,
+					 .name = "main",
+					 .requests = 5,
+					 .waits = 6,
+					 .wait_total_ns = 7,
+					 .blocked_ns = 600 * NS_PER_MS };
+
+	set_scene();
+	game.direct_blocked_ns = thread.blocked_ns;
+	game.threads = &thread;
+	game.thread_count = 1;
+	write_as(TABLE, &scene);
+	assert_has("main 5 6 7 ns 60%");
+	assert_false(has("Rates"));
+
+	scene.duration_ns = 20 * NS_PER_S;
+	write_as(TABLE, &scene);
+	assert_has("Rates over the last 1.00 s");
+	assert_has("199 ms 97% 600 ms");
+	assert_has("main 5 6 7 ns 600 ms");
+	game.for_rates.blocked_ns = 0;
+	write_as(TABLE, &scene);
+	assert_has("199 ms - 600 ms");
+}
+
+TEST(means_over_several_engines_stand_beside_none_of_them)
+{
+	struct client_engine_figures engines[] = {
+		{ .name = "render", .requests = 1200, .busy_share = NOT_MEASURED },
+		{ .name = "copy", .requests = 0, .busy_share = NOT_MEASURED },
+	};
+
+	set_scene();
+	game.engines = engines;
+	game.engine_count = ARRAY_LENGTH(engines);
+	game.queued_mean_ns = 2 * NS_PER_MS;
+	game.running_mean_ns = 3 * NS_PER_MS;
+	write_as(TABLE, &scene);
+	assert_has("render 1,200 2.00 ms 3.00 ms\n");
+	assert_false(has("all engines"));
+
+	engines[0].requests = 1000;
+	engines[1].requests = 200;
+	write_as(TABLE, &scene);
+	assert_has("render 1,000\n 42 Racer.exe copy 200\n");
+	assert_has("all engines 1,200 2.00 ms 3.00 ms\n");
+}
+
 TEST(blame_claims_no_more_than_is_known)
 {
 	struct stall stall = {
@@ -310,6 +360,9 @@ TEST(names_stay_text_in_a_spreadsheet)
 		{ "x;=A1", "\"x;'=A1\"" },
 		{ "007", "\"'007\"" },
 		{ "1e5", "\"'1e5\"" },
+		{ "1-2", "\"'1-2\"" },
+		{ "($5)", "\"'($5)\"" },
+		{ "＝1+1", "\"'＝1+1\"" },
 		{ "'x", "\"''x\"" },
 		{ "7z", "\"7z\"" },
 		{ "", "\"\"" },
@@ -341,6 +394,8 @@ int main(void)
 		cmocka_unit_test(wide_names_keep_the_columns_straight),
 		cmocka_unit_test(helper_waits_are_never_worded_as_blocked),
 		cmocka_unit_test(no_visible_wait_is_not_zero_percent),
+		cmocka_unit_test(no_share_covers_time_that_some_cpus_missed),
+		cmocka_unit_test(means_over_several_engines_stand_beside_none_of_them),
 		cmocka_unit_test(blame_claims_no_more_than_is_known),
 		cmocka_unit_test(gauges_and_oa_have_their_units),
 		cmocka_unit_test(lost_events_show_in_every_form),
