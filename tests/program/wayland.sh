@@ -180,7 +180,7 @@ test_compositor_that_goes_away_leaves_a_summary() {
 	start_sway_with_game
 	start_panel
 	wait_until panel_is_seen
-	end_process "$SWAY_PID" || true
+	end_process "$SWAY_PID"
 	await_exit "$RUNNING"
 	assert_contains "$WORK/err" "the Wayland compositor went away"
 	assert_json "$WORK/summary" '.clients[0].requests > 0'

@@ -66,12 +66,13 @@ at_end() {
 	CLEANUPS=("$(printf '%q ' "$@")" "${CLEANUPS[@]}")
 }
 
+# It may be stopped, or may end by itself at any step, and its exit status does not matter.
 end_process() {
-	if kill "$1" 2>/dev/null; then
-		kill -CONT "$1" 2>/dev/null
-		timeout 5 tail -s 0.02 --pid="$1" -f /dev/null || kill -KILL "$1" 2>/dev/null
-	fi
-	wait "$1" 2>/dev/null
+	{
+		kill "$1" && kill -CONT "$1" &&
+			! timeout 5 tail -s 0.02 --pid="$1" -f /dev/null && kill -KILL "$1"
+		wait "$1"
+	} 2>/dev/null || true
 }
 
 # start COMMAND...: in the background, with its pid in $STARTED, until the test ends at the latest.
