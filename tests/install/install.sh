@@ -77,6 +77,11 @@ test_the_package_works_with_its_clone_gone() {
 	dpkg --install "$WORK/package.deb"
 	assert_equal "$(access_to_capture)" "755 root:root"
 
+	# An upgrade never widens a grant.
+	setcap cap_perfmon=p $CAPTURE
+	dpkg --install "$WORK/package.deb"
+	assert_equal "$(access_to_capture)" "755 root:root cap_perfmon=p"
+
 	# The manual's commands, for the user nobody. An upgrade keeps what they did.
 	sed -n '/^## Tracing without sudo/,/^## /s/^    sudo //p' docs/install.md | USER=nobody sh -e
 	local granted
