@@ -28,7 +28,7 @@ static void remove_draft_and_end(int signal_number)
 
 static void remove_if_interrupted(const char *draft)
 {
-	static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
+	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGXFSZ };
 
 	unfinished_draft = draft;
 	for (size_t i = 0; i < ARRAY_LENGTH(signals); i++) {
@@ -84,6 +84,8 @@ static bool export_into(struct exporter *exporter, const struct options *options
 		exporter->ops->finish(exporter, total) ||
 		error_set(error, "cannot write %s: %s", options->output_path, strerror(errno));
 
+	if (is_written && options->pid && total->client_count == 0)
+		complain("no GPU client has the pid %d here", options->pid);
 	for (size_t i = 0; is_written && i < total->note_count; i++) {
 		if (total->notes[i].is_warning)
 			complain("%s", total->notes[i].text);

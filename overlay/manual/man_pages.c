@@ -68,7 +68,12 @@ static void write_main_sections(FILE *out)
 	fputs(".SH SIGNALS\n"
 	      ".TP\n.B SIGUSR1\nsaves a screenshot, as the key does\n"
 	      ".TP\n.BR SIGINT \", \" SIGTERM\n"
-	      "end the overlay, which first writes what was asked for at exit\n",
+	      "end the overlay, which first writes what was asked for at exit\n"
+	      ".SH FILES\n"
+	      ".TP\n.I \\(ti/.config/gpu\\-overlay/config\nthe config file\n"
+	      ".TP\n.I share/doc/gpu\\-overlay\n"
+	      "under /usr or /usr/local: an example config, and the manual, which defines each "
+	      "figure\n",
 	      out);
 }
 

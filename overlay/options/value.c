@@ -104,6 +104,8 @@ static bool convert(double *number, const char *unit, const struct option_spec *
 
 	if (spec->kind == VALUE_REAL && strcmp(unit, "%") == 0)
 		*number /= 100;
+	else if (spec->kind == VALUE_REAL)
+		return !*unit || is_word(unit, strlen(unit), "x");
 	else if (time_unit(own) && time_unit(unit))
 		*number = *number * (double)time_unit(unit) / (double)time_unit(own);
 	else

@@ -49,6 +49,8 @@ test_a_pid_narrows_it_as_it_does_the_report() {
 	export_and_report --pid "$pid" "$WORK/demo.perf.data"
 	assert_trace_is_sound
 	assert_trace 'of("X"; "wait") | map(.pid) | unique == [$report[0].clients[].pid]'
+	"$OVERLAY" export --to perfetto --pid 99 -o /dev/null "$WORK/demo.perf.data" 2>"$WORK/errors"
+	assert_contains "$WORK/errors" "no GPU client has the pid 99"
 }
 
 test_real_traces_with_preemption_nest() {
@@ -99,6 +101,9 @@ test_a_failure_leaves_no_file_and_overwrites_none() {
 	assert_status 1 "$OVERLAY" export --to perfetto -o "$WORK/prose.txt" "$WORK/demo.perf.data"
 	assert_equal "$(cat "$WORK/prose.txt")" "no trace"
 	assert_status 1 "$OVERLAY" export --to perfetto -o /dev/full "$WORK/demo.perf.data"
+	assert_status 153 prlimit --fsize=100 --core=0 "$OVERLAY" export --to perfetto \
+		-o "$WORK/out/new.json" "$WORK/demo.perf.data"
+	assert_equal "$(ls -A "$WORK/out")" ""
 }
 
 has_draft() {

@@ -227,6 +227,9 @@ TEST(a_number_is_converted_from_its_unit)
 	assert_int_equal(options.flight_bytes, 8 << 20);
 	assert_int_equal(options.capture_gap_ns, 3600 * NS_PER_S);
 
+	PARSE("replay", "--speed", "0.5x", "file");
+	assert_true(options.speed == 0.5);
+
 	PARSE("report", "--from", "1us", "--to", "2500ms", "file");
 	assert_int_equal(options.from_ns, NS_PER_US);
 	assert_int_equal(options.to_ns, 2500 * NS_PER_MS);
