@@ -11,6 +11,8 @@ struct recent_frame {
 struct history {
 	const struct clock *clock;
 	int64_t charged_until; /* counted from the start of the run, like all times here */
+	struct history_bin *newest; /* holds `charged_until` */
+	int64_t newest_end;
 	int waiters, direct_waiters;
 	int64_t blocked_since_frame;
 	struct history_bin bins[RING_BINS];
@@ -38,29 +40,47 @@ static int64_t bin_end(int64_t time)
 	return (time / HISTORY_BIN_NS + 1) * HISTORY_BIN_NS;
 }
 
+static void charge_until(struct history *history, int64_t time)
+{
+	uint32_t length = (uint32_t)(time - history->charged_until);
+
+	history->newest->blocked_ns += history->waiters ? length : 0;
+	history->newest->direct_blocked_ns += history->direct_waiters ? length : 0;
+	history->charged_until = time;
+}
+
+static void start_bin(struct history *history, int64_t time)
+{
+	history->charged_until = time;
+	history->newest = bin_at(history, time);
+	history->newest_end = bin_end(time);
+	*history->newest = (struct history_bin){ 0 };
+}
+
+static void pass_bins(struct history *history, int64_t now)
+{
+	/* After a long silence, one lap of the ring overwrites everything. */
+	int64_t lap_start = now - (RING_BINS + 1) * HISTORY_BIN_NS;
+
+	if (history->newest_end < lap_start)
+		start_bin(history, lap_start);
+	while (history->newest_end <= now) {
+		charge_until(history, history->newest_end);
+		start_bin(history, history->newest_end);
+	}
+}
+
 /* Charges the waiters up to now, and returns the bin that holds now. */
-static struct history_bin *catch_up(struct history *history)
+static inline struct history_bin *catch_up(struct history *history)
 {
 	int64_t now = elapsed(history->clock);
-	int64_t time = history->charged_until;
 
 	if (history->waiters)
-		history->blocked_since_frame += now - time;
-	/* After a long silence, one lap of the ring overwrites everything. */
-	time = max_i64(time, now - (RING_BINS + 1) * HISTORY_BIN_NS);
-	while (time < now) {
-		int64_t end = bin_end(time);
-		uint32_t length = (uint32_t)(min_i64(end, now) - time);
-		struct history_bin *bin = bin_at(history, time);
-
-		bin->blocked_ns += history->waiters ? length : 0;
-		bin->direct_blocked_ns += history->direct_waiters ? length : 0;
-		if (end <= now)
-			*bin_at(history, end) = (struct history_bin){ 0 };
-		time = end;
-	}
-	history->charged_until = now;
-	return bin_at(history, now);
+		history->blocked_since_frame += now - history->charged_until;
+	if (now >= history->newest_end)
+		pass_bins(history, now);
+	charge_until(history, now);
+	return history->newest;
 }
 
 struct history *history_create(const struct clock *clock)
@@ -68,7 +88,7 @@ struct history *history_create(const struct clock *clock)
 	struct history *history = allocate(1, sizeof(*history));
 
 	history->clock = clock;
-	history->charged_until = elapsed(clock);
+	start_bin(history, elapsed(clock));
 	return history;
 }
 
