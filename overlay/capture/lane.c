@@ -70,6 +70,11 @@ static size_t page_size(void)
 	return (size_t)sysconf(_SC_PAGESIZE);
 }
 
+static uint32_t watermark_of(uint64_t ring_size)
+{
+	return (uint32_t)min_i64((int64_t)ring_size / 4, HIGHEST_WATERMARK);
+}
+
 static struct lane *open_sized(int32_t cpu, uint64_t size, enum capture_outcome *failure)
 {
 	struct perf_event_attr attr = {
@@ -79,7 +84,7 @@ static struct lane *open_sized(int32_t cpu, uint64_t size, enum capture_outcome 
 		.comm_exec = 1,
 		.task = 1,
 		.watermark = 1,
-		.wakeup_watermark = (uint32_t)min_i64((int64_t)size / 4, HIGHEST_WATERMARK),
+		.wakeup_watermark = watermark_of(size),
 	};
 	int fd = open_event(&attr, cpu);
 
@@ -184,6 +189,12 @@ static struct event_reading read_event(int fd)
 	struct event_reading reading = { 0 };
 
 	return read(fd, &reading, sizeof(reading)) > 0 ? reading : (struct event_reading){ 0 };
+}
+
+/* The kernel wakes us after each watermark's worth of bytes, however many of them we have read. */
+bool lane_is_filling(const struct lane *lane)
+{
+	return ring_backlog(&lane->ring) >= watermark_of(lane->ring.size) * 3 / 4;
 }
 
 bool lane_is_alive(const struct lane *lane)

@@ -54,6 +54,9 @@ void lane_switch(const struct lane *lane, size_t index, unsigned long command);
 /* Closes all but the first `count` events. */
 void lane_keep_events(struct lane *lane, size_t count);
 
+/* Whether its wake-up calls for a drain ahead of the next tick. */
+bool lane_is_filling(const struct lane *lane);
+
 /* False once its CPU has been offline, which detaches the events for good. */
 bool lane_is_alive(const struct lane *lane);
 

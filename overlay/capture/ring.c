@@ -27,6 +27,11 @@ static void store_tail(struct ring *ring)
 	__atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
 }
 
+uint64_t ring_backlog(const struct ring *ring)
+{
+	return load_head(ring) - ring->tail;
+}
+
 void ring_begin(struct ring *ring)
 {
 	ring->head = load_head(ring);

@@ -19,6 +19,9 @@ struct ring {
 void ring_init(struct ring *ring, struct perf_event_mmap_page *control, const void *data,
 	       uint64_t size);
 
+/* The bytes that the kernel has written and we have not consumed. */
+uint64_t ring_backlog(const struct ring *ring);
+
 /* Takes in what the kernel has written up to now. */
 void ring_begin(struct ring *ring);
 

@@ -149,7 +149,7 @@ static enum turn obey(struct service *service)
 	return TURN_GO_ON;
 }
 
-/* Returns whether a ring has reached its watermark. */
+/* Returns whether a ring cannot wait for the next tick. */
 static bool wait_for_work(struct service *service)
 {
 	const struct tracer *tracer = &service->tracer;
@@ -167,7 +167,7 @@ static bool wait_for_work(struct service *service)
 			(struct pollfd){ .fd = tracer->lanes[i]->fd, .events = POLLIN };
 	ppoll(polled, POLL_FIRST_LANE + tracer->lane_count, &timeout, NULL);
 	for (size_t i = 0; i < tracer->lane_count; i++)
-		is_filling |= polled[POLL_FIRST_LANE + i].revents != 0;
+		is_filling |= polled[POLL_FIRST_LANE + i].revents && lane_is_filling(tracer->lanes[i]);
 	return is_filling;
 }
 
