@@ -1,12 +1,12 @@
 #include "results.h"
 
-#include "bundle.h"
 #include "commands.h"
 #include "text.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A draft that stayed open for the whole run would be left behind by a crash. */
@@ -28,10 +28,31 @@ static bool open_file(struct whole_file *file, const char *path, bool may_replac
 	return file->stream || whole_file_open(file, path, may_replace, error);
 }
 
+/* A rerun replaces its last summary, but a slip of the shell's completion costs no recording. */
+static bool may_replace_summary(const struct options *options)
+{
+	const char *path = options->summary_path;
+	struct stat status;
+
+	if (options->may_overwrite || !path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+		return options->may_overwrite;
+
+	FILE *file = fopen(path, "re");
+
+	if (!file)
+		return false;
+
+	int first = fgetc(file);
+
+	fclose(file);
+	return first == '{' || status.st_size == 0;
+}
+
 bool results_open(struct results *results, const struct options *options, struct error *error)
 {
 	*results = (struct results){ .options = options };
-	if (!try_file(&results->summary, options->summary_path, true, error) ||
+	if (!try_file(&results->summary, options->summary_path, may_replace_summary(options),
+		      error) ||
 	    !try_file(&results->screenshot, options->screenshot_path, options->may_overwrite,
 		      error))
 		return false;
@@ -76,7 +97,8 @@ static bool write_summary(struct results *results, const struct snapshot *total,
 	/* It must come after the lines that are still waiting. */
 	if (results->lines && results->summary.stream == stdout)
 		return send_json(results, total) || error_set(error, "out of memory");
-	if (!open_file(&results->summary, options->summary_path, true, error))
+	if (!open_file(&results->summary, options->summary_path, may_replace_summary(options),
+		       error))
 		return false;
 	output_json(results->summary.stream, total, options->sort);
 	return whole_file_commit(&results->summary, error);
