@@ -96,24 +96,23 @@ static int64_t tick_step_ns(const struct plot *plot)
 static void place_axis(struct layout *layout, const struct plot *plot, int64_t zero_ns, int top)
 {
 	int64_t step_ns = tick_step_ns(plot), start_ns = max_i64(plot->start_ns - zero_ns, 0);
-	int bottom = layout->y + px(layout, LANE_GAP), half = px(layout, 50);
+	int bottom = layout->y + px(layout, LANE_GAP);
 	struct slot label = next_line(layout, LANE_GAP + 13, FACE_SMALL);
 
-	label.anchor = ANCHOR_MIDDLE;
 	for (int64_t ns = (start_ns + step_ns - 1) / step_ns * step_ns;
 	     ns - start_ns <= plot->duration_ns; ns += step_ns) {
 		int x = plot_x(plot, zero_ns + ns);
 
 		scene_add_plate(layout->scene, (struct box){ x, top, x + 1, bottom }, 0,
 				ink_pixel(INK_TEXT, 0.16));
-		label.left = x - half;
-		label.right = x + half;
 
 		struct short_text text = format_seconds(ns, step_ns);
+		int width = fonts_width(layout->scene->fonts, FACE_SMALL, text.text);
 
-		if (x + fonts_width(layout->scene->fonts, FACE_SMALL, text.text) / 2 <
-		    layout->right + px(layout, MARGIN))
-			scene_add_text(layout->scene, label, INK_DIM, text.text);
+		/* The last may reach halfway into the margin. */
+		label.right = (int)min_i64(x + width / 2, layout->right + px(layout, MARGIN / 2.0));
+		label.left = label.right - width;
+		scene_add_text(layout->scene, label, INK_DIM, text.text);
 	}
 }
 
