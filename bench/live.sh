@@ -9,8 +9,9 @@
 . bench/support/processes.sh
 
 : "${ROUNDS:=7}" "${ROUND_SECONDS:=5}" "${FLOODS:=3}"
-# Long enough to fill the flight recorder.
-: "${WARM_SECONDS:=32}"
+# Until both cost what they will from then on: the flight recorder fills in 30 s, and the peer's
+# graphs in 60.
+: "${WARM_SECONDS:=62}"
 
 # start_on_own_server COMMAND...: leaves its pid in $STARTED and the server's in $SERVER.
 start_on_own_server() {
@@ -63,6 +64,10 @@ measure_steady_load() {
 	# Each request is three events.
 	launch /dev/null "$WORK/err" "$CLIENT" --seconds 100000 --rate 1000 --wait-us 200
 	sleep "$WARM_SECONDS"
+
+	# The peer runs on without a word if it cannot trace.
+	(($(resident_kib_of rings "$peer") > 0)) || fail "the peer has opened no events"
+	panel_window >/dev/null || fail "our panel is not on the screen"
 
 	local ours bare_kib
 	ours=$(family_of "$RUNNING")
