@@ -3,6 +3,7 @@
 #define RENDER_H
 
 #include "account.h"
+#include "whole_file.h"
 
 #include <cairo.h>
 #include <stdio.h>
@@ -60,5 +61,8 @@ struct account_observer timeline_observer(struct timeline *timeline);
 /* `total` gives the time range and the notes. The caller destroys the surface; NULL on failure. */
 cairo_surface_t *timeline_draw(struct timeline *timeline, const struct snapshot *total,
 			       const char *title, struct error *error);
+
+/* Writes the picture as PNG and commits the file, or abandons it. */
+bool picture_commit(cairo_surface_t *picture, struct whole_file *file, struct error *error);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "options.h"
 #include "recorder.h"
-#include "whole_file.h"
 
 struct bundle {
 	const struct options *options;
@@ -19,8 +18,5 @@ struct bundle {
  * were whole by then stay.
  */
 bool bundle_save(const struct bundle *bundle, struct error *outcome);
-
-/* Writes the picture as PNG and commits the file, or abandons it. */
-bool picture_commit(cairo_surface_t *picture, struct whole_file *file, struct error *error);
 
 #endif

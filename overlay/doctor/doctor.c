@@ -1,7 +1,7 @@
 /* `doctor`: really starts the capture program, and reports what that showed. */
 #include "commands.h"
 
-#include "../sensors/attribute.h"
+#include "attribute.h"
 #include "card.h"
 #include "findings.h"
 

@@ -1,6 +1,6 @@
 #include "survey.h"
 
-#include "../names/procfs.h"
+#include "procfs.h"
 
 #include <stdlib.h>
 #include <unistd.h>

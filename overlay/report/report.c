@@ -1,7 +1,7 @@
 /* `report`: the totals of a recording as tables, JSON or CSV, and its timeline as a picture. */
 #include "commands.h"
 
-#include "../app/bundle.h"
+#include "render.h"
 #include "totals.h"
 
 #include <stdlib.h>

@@ -5,11 +5,11 @@
  */
 #include "drm_clients.h"
 
-#include "../names/procfs.h"
 #include "attribute.h"
 #include "list.h"
 #include "map.h"
 #include "own_events.h"
+#include "procfs.h"
 #include "scanner.h"
 #include "usage.h"
 

@@ -1,7 +1,7 @@
 /* The short cuts of the scan, which hold only for the real /proc. */
-#include "../../overlay/sensors/attribute.h"
 #include "../../overlay/sensors/process_list.h"
 #include "../support/unit.h"
+#include "attribute.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 /* The small files of sysfs and procfs, each named relative to an open folder. Needs only libc. */
-#ifndef SENSORS_ATTRIBUTE_H
-#define SENSORS_ATTRIBUTE_H
+#ifndef ATTRIBUTE_H
+#define ATTRIBUTE_H
 
 #include "base.h"
 

@@ -1,6 +1,6 @@
 /* What /proc says of a task. Any task may be gone by now, or be another with the same id. */
-#ifndef NAMES_PROCFS_H
-#define NAMES_PROCFS_H
+#ifndef PROCFS_H
+#define PROCFS_H
 
 #include "event.h"
 
