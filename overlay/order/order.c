@@ -18,6 +18,7 @@
 enum {
 	CHUNK_SIZE = 2 * RECORD_SIZE_LIMIT,
 	CHUNK_LIMIT = ORDER_MEMORY_LIMIT / CHUNK_SIZE,
+	PREFETCH_DISTANCE = 256,
 	SPARE_LIMIT = 128, /* so that a burst does not keep its memory for good */
 };
 
@@ -95,22 +96,21 @@ static void start_run(struct order *order, const struct record *head)
 	order->heap[index] = run;
 }
 
-static inline void sink_top_run(struct order *order)
+/* Puts `run` where the top was, and lets it sink to its place. */
+static inline void replace_top_run(struct order *order, struct run run)
 {
 	struct run *heap = order->heap;
+	size_t index = 0;
 
-	for (size_t index = 0, child = 1; child < order->run_count; child = 2 * index + 1) {
-		if (child + 1 < order->run_count && comes_before(&heap[child + 1], &heap[child]))
-			child++;
-		if (comes_before(&heap[index], &heap[child]))
-			return;
-
-		struct run run = heap[index];
-
+	for (size_t child = 1; child < order->run_count; child = 2 * index + 1) {
+		if (child + 1 < order->run_count)
+			child += comes_before(&heap[child + 1], &heap[child]);
+		if (comes_before(&run, &heap[child]))
+			break;
 		heap[index] = heap[child];
-		heap[child] = run;
 		index = child;
 	}
+	heap[index] = run;
 }
 
 static void start_chunk(struct order *order)
@@ -191,13 +191,15 @@ bool order_pop(struct order *order, struct record *record)
 	if (--run->chunk->held == 0)
 		recycle_chunk(order, run->chunk);
 	if (head->data) {
-		run->head = head->data;
-		run->time_ns = run->head->time_ns;
-	} else {
-		if (head == order->tail)
-			order->tail = NULL;
-		*run = order->heap[--order->run_count];
+		const struct record *next = head->data;
+
+		__builtin_prefetch((const char *)next + PREFETCH_DISTANCE);
+		replace_top_run(order, (struct run){ next->time_ns, run->serial, next, run->chunk });
+		return true;
 	}
-	sink_top_run(order);
+	if (head == order->tail)
+		order->tail = NULL;
+	order->run_count--;
+	replace_top_run(order, order->heap[order->run_count]);
 	return true;
 }

@@ -22,14 +22,26 @@ struct perf_writer {
 	size_t size, capacity;
 };
 
+struct sample_head {
+	struct perf_event_header header;
+	uint64_t stream_id;
+	int32_t pid, tid;
+	int64_t time_ns;
+	uint32_t cpu, reserved, payload_size;
+};
+
+static inline void *reserve(struct perf_writer *writer, size_t size)
+{
+	writer->size += size;
+	if (writer->size > writer->capacity)
+		writer->bytes = grow_array(writer->bytes, &writer->capacity, writer->size, 1);
+	return writer->bytes + writer->size - size;
+}
+
 static inline void append(struct perf_writer *writer, const void *bytes, size_t size)
 {
-	if (writer->size + size > writer->capacity)
-		writer->bytes =
-			grow_array(writer->bytes, &writer->capacity, writer->size + size, 1);
 	if (size)
-		memcpy(writer->bytes + writer->size, bytes, size);
-	writer->size += size;
+		memcpy(reserve(writer, size), bytes, size);
 }
 
 static void append_u32(struct perf_writer *writer, uint32_t value)
@@ -230,13 +242,21 @@ static void append_sample(struct perf_writer *writer, const struct record *recor
 		return;
 	}
 
-	size_t start = begin_record(writer, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL);
+	enum { HEAD_SIZE = offsetof(struct sample_head, payload_size) + sizeof(uint32_t) };
+	size_t size = (HEAD_SIZE + record->size + 7) / 8 * 8;
+	struct sample_head *head = reserve(writer, size);
 
-	append_u64(writer, stream->id);
-	append_task_time_and_cpu(writer, record);
-	append_u32(writer, record->size);
-	append(writer, record->data, record->size);
-	end_record(writer, start);
+	memset((char *)head + size - sizeof(uint64_t), 0, sizeof(uint64_t));
+	head->header = (struct perf_event_header){ PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL, (uint16_t)size };
+	head->stream_id = stream->id;
+	head->pid = record->pid;
+	head->tid = record->tid;
+	head->time_ns = record->time_ns;
+	head->cpu = (uint32_t)record->cpu;
+	head->reserved = 0;
+	head->payload_size = record->size;
+	if (record->size)
+		memcpy((char *)head + HEAD_SIZE, record->data, record->size);
 	if (stream->is_tick) {
 		end_record(writer, begin_record(writer, PERF_DATA_FINISHED_ROUND, 0));
 		writer->closing_tick_ns = record->time_ns;

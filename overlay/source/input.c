@@ -1,6 +1,7 @@
 #include "input.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -33,6 +34,7 @@ void input_init(struct input *input, int fd, const char *name, bool may_block)
 	};
 	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0)
 		input->file_size = status.st_size;
+	input->reads_at_once = input->file_size || (!may_block && fcntl(fd, F_GETFL) & O_NONBLOCK);
 	buffer_make_room(&input->buffer);
 }
 
@@ -57,7 +59,7 @@ static bool is_ready(const struct input *input)
 {
 	struct pollfd request = { .fd = input->fd, .events = POLLIN };
 
-	return input->file_size || poll(&request, 1, input->may_block ? -1 : 0) > 0;
+	return input->reads_at_once || poll(&request, 1, input->may_block ? -1 : 0) > 0;
 }
 
 enum source_step input_read(struct input *input, struct error *error)

@@ -202,7 +202,7 @@ bool perf_events_announce(struct perf_events *events, struct record_queue *queue
 	return true;
 }
 
-static void skip_counter_values(struct cursor *body, uint64_t read_format)
+static inline void skip_counter_values(struct cursor *body, uint64_t read_format)
 {
 	uint64_t count = read_format & PERF_FORMAT_GROUP ? cursor_u64(body) : 1;
 
@@ -219,17 +219,28 @@ static inline int32_t load_id(const char *bytes)
 	return id < 0 ? ID_UNKNOWN : id;
 }
 
-const struct perf_event *perf_events_read_sample(const struct perf_events *events,
-						 struct cursor body, struct record *record)
+static inline const struct perf_event *event_of_sample(struct perf_events *events, struct cursor body)
+{
+	if (events->count == 1)
+		return events->events[0];
+	if (body.left < (size_t)events->id_offset + WORD)
+		return NULL;
+
+	uint64_t id = load_u64(body.at + events->id_offset);
+	struct recent_event *recent = &events->recent[id % RECENT_EVENT_COUNT];
+
+	if (recent->id != id || !recent->event)
+		*recent = (struct recent_event){ id, map_get(&events->event_of_id, id) };
+	return recent->event;
+}
+
+const struct perf_event *perf_events_read_sample(struct perf_events *events, const char *bytes,
+						 size_t body_size, struct record *record)
 {
 	enum { COMMON_PID_OFFSET = 4 };
-	const struct perf_event *event = events->events[0];
+	struct cursor body = { .at = bytes, .left = body_size };
+	const struct perf_event *event = event_of_sample(events, body);
 
-	if (events->count > 1) {
-		if (body.left < (size_t)events->id_offset + WORD)
-			return NULL;
-		event = map_get(&events->event_of_id, load_u64(body.at + events->id_offset));
-	}
 	if (!event || !event->format)
 		return event;
 

@@ -6,7 +6,7 @@
 #include "map.h"
 #include "record_queue.h"
 
-enum { TRACING_DATA_LIMIT = 64 << 20 };
+enum { TRACING_DATA_LIMIT = 64 << 20, RECENT_EVENT_COUNT = 256 };
 
 struct perf_event {
 	const struct record_format *format; /* NULL for what is no tracepoint, or has no format */
@@ -21,6 +21,10 @@ struct perf_events {
 	struct perf_event **events;
 	size_t count, capacity, announced_count;
 	struct map event_of_id, format_of_id;
+	struct recent_event {
+		uint64_t id;
+		const struct perf_event *event;
+	} recent[RECENT_EVENT_COUNT]; /* by the low bits of the id, which perf counts up */
 	uint8_t id_offset; /* in a sample's body; the same for all events */
 	bool has_formats;
 	bool is_own; /* we wrote the file */
@@ -41,8 +45,8 @@ bool perf_events_announce(struct perf_events *events, struct record_queue *queue
 			  struct error *error);
 
 /* Fills in a RECORD_SAMPLE, but only where its event has a format. NULL if it is damaged. */
-const struct perf_event *perf_events_read_sample(const struct perf_events *events,
-						 struct cursor body, struct record *record);
+const struct perf_event *perf_events_read_sample(struct perf_events *events, const char *bytes,
+						 size_t body_size, struct record *record);
 
 /* Takes the time and CPU off the end of any other record, if they are there. */
 bool perf_events_take_sample_id(const struct perf_events *events, struct cursor *body,

@@ -1,6 +1,5 @@
 #include "perf_frames.h"
 
-#include "perf_data.h"
 #include "perf_events.h"
 
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 
 #include "cursor.h"
 #include "input.h"
+#include "perf_data.h"
 
 struct perf_frame {
 	uint32_t type;
@@ -21,6 +22,24 @@ struct perf_frames {
 	bool may_unpack_more;
 	bool is_damaged; /* it ended because the next record cannot be found */
 };
+
+/* A shortcut past perf_frames_next(), if a whole plain sample is next. Gives its body, or NULL. */
+static inline const char *perf_frames_take_sample(struct perf_frames *frames, size_t *size)
+{
+	struct buffer *buffer = frames->unpacker ? &frames->unpacked : &frames->input.buffer;
+	const char *bytes = buffer_data(buffer);
+	struct perf_event_header header;
+
+	if (buffer_size(buffer) < sizeof(header) || frames->bytes_to_skip)
+		return NULL;
+	memcpy(&header, bytes, sizeof(header));
+	if (header.type != PERF_RECORD_SAMPLE || header.size < sizeof(header) ||
+	    header.size > buffer_size(buffer))
+		return NULL;
+	buffer->start += header.size;
+	*size = header.size - sizeof(header);
+	return bytes + sizeof(header);
+}
 
 /* The frame is valid until the next call. */
 enum source_step perf_frames_next(struct perf_frames *frames, struct perf_frame *frame,

@@ -123,9 +123,9 @@ static bool read_side_record(struct perf_source *perf, struct perf_frame *frame,
 	return is_wanted;
 }
 
-static inline bool read_sample(struct perf_source *perf, struct cursor body, struct record *record)
+static inline bool read_sample(struct perf_source *perf, const char *body, size_t size, struct record *record)
 {
-	const struct perf_event *event = perf_events_read_sample(&perf->events, body, record);
+	const struct perf_event *event = perf_events_read_sample(&perf->events, body, size, record);
 
 	if (!event)
 		perf->damaged_count++;
@@ -143,7 +143,7 @@ static inline bool read_frame(struct perf_source *perf, struct perf_frame *frame
 {
 	switch (frame->type) {
 	case PERF_RECORD_SAMPLE:
-		return read_sample(perf, frame->body, record);
+		return read_sample(perf, frame->body.at, frame->body.left, record);
 	case PERF_RECORD_COMM:
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
@@ -234,10 +234,10 @@ static bool end_input(struct perf_source *perf, struct error *error)
 	return true;
 }
 
-static enum source_step next_record(struct source *source, struct record *record,
-				    struct error *error)
+/* Out of line, so that the shortcut needs no stack frame for it. */
+__attribute__((noinline)) static enum source_step
+next_of_any_kind(struct perf_source *perf, struct record *record, struct error *error)
 {
-	struct perf_source *perf = CONTAINER_OF(source, struct perf_source, base);
 	struct perf_frame frame;
 	struct error cause;
 
@@ -247,7 +247,7 @@ static enum source_step next_record(struct source *source, struct record *record
 
 		enum source_step step = perf_frames_next(&perf->frames, &frame, error);
 
-		source->bytes_read = perf->frames.input.offset;
+		perf->base.bytes_read = perf->frames.input.offset;
 		if (step == SOURCE_END) {
 			if (!end_input(perf, error))
 				return SOURCE_FAILED;
@@ -263,6 +263,20 @@ static enum source_step next_record(struct source *source, struct record *record
 	}
 	record_queue_take(&perf->queue, record);
 	return SOURCE_RECORD;
+}
+
+static enum source_step next_record(struct source *source, struct record *record,
+				    struct error *error)
+{
+	struct perf_source *perf = CONTAINER_OF(source, struct perf_source, base);
+	size_t size;
+	const char *body = perf->events.announced_count && record_queue_is_empty(&perf->queue)
+				   ? perf_frames_take_sample(&perf->frames, &size)
+				   : NULL;
+
+	if (body && read_sample(perf, body, size, record))
+		return SOURCE_RECORD;
+	return next_of_any_kind(perf, record, error);
 }
 
 static void destroy(struct source *source)

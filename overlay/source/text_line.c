@@ -178,7 +178,7 @@ static bool drop_tgid(struct slice *text, int32_t *pid)
 	return true;
 }
 
-static bool slice_is(struct slice text, const char *word)
+static inline bool slice_is(struct slice text, const char *word)
 {
 	return slice_take_word(&text, word) && text.start == text.end;
 }
@@ -186,6 +186,8 @@ static bool slice_is(struct slice text, const char *word)
 /* perf prints a task late in its exit as ":-1", with -1 for either id. */
 static bool is_exiting_task(struct slice text)
 {
+	if (!ends_with(text, '1'))
+		return false;
 	slice_skip_blanks(&text);
 	slice_take_word(&text, ":-1 ");
 	slice_skip_blanks(&text);
