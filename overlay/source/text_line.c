@@ -219,7 +219,8 @@ static bool is_placeholder(struct slice name, int32_t tid)
 {
 	int64_t number;
 
-	return !slice_size(name) || slice_is(name, "<...>") || slice_is(name, ":-1") ||
+	return !slice_size(name) || slice_is(name, "<...>") ||
+	       (tid == ID_UNKNOWN && slice_is(name, ":-1")) ||
 	       (slice_take_word(&name, ":") && slice_take_number(&name, &number) && number == tid &&
 		!slice_size(name));
 }
