@@ -202,6 +202,12 @@ struct event {
 	};
 };
 
+/* A request's, a wait's or a vblank: nearly all events are, and none of them holds a string. */
+static inline bool event_is_traced(const struct event *event)
+{
+	return event->kind <= EVENT_VBLANK;
+}
+
 struct event_sink {
 	void (*put)(void *context, const struct event *event);
 	void *context;

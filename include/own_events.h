@@ -30,6 +30,7 @@ struct own_event {
 
 size_t own_event_count(void);
 const struct own_event *own_event_at(size_t index);
+const struct own_event *own_event_of_kind(enum event_kind kind); /* or NULL */
 
 /* Lives as long as the process. Ids start far above the kernel's. */
 const struct record_format *own_event_format(size_t index);

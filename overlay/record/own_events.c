@@ -103,6 +103,15 @@ const struct own_event *own_event_at(size_t index)
 	return &table[index];
 }
 
+const struct own_event *own_event_of_kind(enum event_kind kind)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(table); i++) {
+		if (table[i].blank.kind == kind)
+			return &table[i];
+	}
+	return NULL;
+}
+
 static void write_format_text(FILE *out, size_t index)
 {
 	const struct own_field *fields = table[index].fields;
@@ -179,14 +188,11 @@ static uint32_t append_string(uint8_t *payload, uint32_t *size, const char *stri
 void own_event_put(const struct record_sink *sink, const struct event *event)
 {
 	enum { FIXED_LIMIT = COMMON_SIZE + OWN_FIELD_LIMIT * 8 };
-	size_t index = 0;
+	const struct own_event *own = own_event_of_kind(event->kind);
 
-	while (table[index].blank.kind != event->kind) {
-		index++;
-		assert(index < ARRAY_LENGTH(table));
-	}
+	assert(own);
 
-	const struct record_format *format = own_event_format(index);
+	const struct record_format *format = own_event_format((size_t)(own - table));
 	uint8_t payload[FIXED_LIMIT + OWN_FIELD_LIMIT * OWN_STRING_LIMIT];
 	uint16_t id = (uint16_t)format->id;
 	uint32_t size = COMMON_SIZE;
@@ -201,7 +207,7 @@ void own_event_put(const struct record_sink *sink, const struct event *event)
 	memcpy(payload, &id, sizeof(id));
 	memcpy(payload + COMMON_PID_OFFSET, &tid, sizeof(tid));
 	for (size_t i = 0; i < format->field_count; i++) {
-		const struct own_field *field = &table[index].fields[i];
+		const struct own_field *field = &own->fields[i];
 		const void *value = (const char *)event + field->event_offset;
 		uint32_t location;
 
