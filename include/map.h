@@ -16,7 +16,28 @@ struct map {
 	size_t capacity, count;
 };
 
-void *map_get(const struct map *map, uint64_t key);
+/* Keys are counters in either half, so both halves must reach the low bits. */
+static inline size_t map_mix(uint64_t key)
+{
+	return (size_t)((key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
+/* The key's slot, or the free one that it would take. The map must have some capacity. */
+static inline struct map_slot *map_slot_for(const struct map *map, uint64_t key)
+{
+	size_t index = map_mix(key) & (map->capacity - 1);
+
+	while (map->slots[index].key != key && map->slots[index].value)
+		index = (index + 1) & (map->capacity - 1);
+	return &map->slots[index];
+}
+
+/* Inline, since every event takes several of these. */
+static inline void *map_get(const struct map *map, uint64_t key)
+{
+	return map->count ? map_slot_for(map, key)->value : NULL;
+}
+
 void map_put(struct map *map, uint64_t key, void *value); /* replaces; `value` is never NULL */
 void *map_remove(struct map *map, uint64_t key);          /* the value, or NULL */
 void map_finish(struct map *map);                         /* leaves the values to their owner */

@@ -60,7 +60,7 @@ static void enter_range(struct account *account)
 		client_clear_window(client, WINDOW_TOTAL);
 }
 
-static void advance(struct account *account, int64_t time_ns)
+static void advance_with_range(struct account *account, int64_t time_ns)
 {
 	struct clock *clock = &account->clock;
 	const struct account_options *options = &account->options;
@@ -80,6 +80,14 @@ static void advance(struct account *account, int64_t time_ns)
 		account->is_after_range = true;
 	}
 	clock->now = max_i64(clock->now, time_ns);
+}
+
+static inline void advance(struct account *account, int64_t time_ns)
+{
+	if (!account->has_started || account->is_before_range || account->options.to_ns)
+		advance_with_range(account, time_ns);
+	else
+		account->clock.now = max_i64(account->clock.now, time_ns);
 }
 
 static void distrust_until(struct account *account, int64_t until_ns)
@@ -114,6 +122,7 @@ static void put_for_process(struct account *account, const struct event *event)
 
 	client_touch(&account->clients, client, is_idle);
 	if (event->kind == EVENT_USAGE) {
+		account->has_usage = true;
 		client_add_usage(client, &account->clock, event);
 	} else if (event->kind == EVENT_MEMORY) {
 		client->memory_read_at_ns = account->clock.now;
@@ -141,7 +150,7 @@ static bool put_traced(struct account *account, const struct event *event)
 	return true;
 }
 
-static void put_other(struct account *account, const struct event *event)
+OUT_OF_LINE void put_other(struct account *account, const struct event *event)
 {
 	switch (event->kind) {
 	case EVENT_ENABLED:
@@ -215,7 +224,7 @@ static bool marks_time(const struct event *event)
 void account_put(struct account *account, const struct event *event)
 {
 	const struct account_observer *observer = &account->options.observer;
-	bool is_traced = event->kind <= EVENT_VBLANK;
+	bool is_traced = event_is_traced(event);
 
 	if (is_traced || marks_time(event))
 		advance(account, event->time_ns);

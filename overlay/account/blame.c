@@ -14,7 +14,7 @@
 
 #include <string.h>
 
-enum { SUSPECT_LIMIT = 16, IN_FLIGHT_SCAN_LIMIT = 256 };
+enum { SUSPECT_LIMIT = 16, SLOT_COUNT = 4 * SUSPECT_LIMIT, IN_FLIGHT_SCAN_LIMIT = 256 };
 
 /* How long a woken thread may take to reach the end of its wait. */
 #define WAKE_SLACK_NS (2 * NS_PER_MS)
@@ -26,8 +26,8 @@ enum { SUSPECT_LIMIT = 16, IN_FLIGHT_SCAN_LIMIT = 256 };
 struct suspect {
 	struct client_ref client;
 	int64_t ns, latest_start_ns, share;
-	int64_t longest_ns; /* of its flights: one long job is likelier the holder than many short
-			     */
+	/* Of its flights: one long job is likelier the holder than many short ones. */
+	int64_t longest_ns;
 	int64_t counted_from_ns; /* spans come latest end first, so this makes the sum a union */
 };
 
@@ -36,6 +36,7 @@ struct inquiry {
 	uint64_t own_client_id, own_process_ids[2];
 	struct suspect suspects[SUSPECT_LIMIT];
 	size_t count;
+	uint8_t slots[SLOT_COUNT]; /* a hash table of client ids: 1 + the suspect's index, or 0 */
 	bool shows_holder;
 	bool has_true_flights; /* stock i915's last until they are retired, however long that is */
 };
@@ -60,43 +61,63 @@ const struct request *blame_awaited(const struct account *account, const struct 
 	return NULL;
 }
 
-static void weigh(struct inquiry *inquiry, const struct owned_span *span)
+/* NULL for a new one past the limit. */
+static inline struct suspect *suspect_of(struct inquiry *inquiry, struct client_ref client)
 {
-	const struct owner *owner = &span->owner;
-	int64_t start_ns = max_i64(span->start_ns, inquiry->from_ns);
-	size_t i = 0;
+	size_t slot = client.id % SLOT_COUNT;
 
-	if (start_ns >= inquiry->to_ns || !owner->client.id ||
+	for (; inquiry->slots[slot]; slot = (slot + 1) % SLOT_COUNT) {
+		struct suspect *known = &inquiry->suspects[inquiry->slots[slot] - 1];
+
+		if (known->client.id == client.id)
+			return known;
+	}
+	if (inquiry->count == SUSPECT_LIMIT)
+		return NULL;
+
+	struct suspect *added = &inquiry->suspects[inquiry->count++];
+
+	*added = (struct suspect){ client, .counted_from_ns = inquiry->to_ns };
+	inquiry->slots[slot] = (uint8_t)inquiry->count;
+	return added;
+}
+
+ALWAYS_INLINE void weigh(struct inquiry *inquiry, const struct owner *owner, int64_t start_ns,
+			 int64_t end_ns)
+{
+	int64_t from_ns = max_i64(start_ns, inquiry->from_ns);
+
+	if (from_ns >= inquiry->to_ns || !owner->client.id ||
 	    owner->client.id == inquiry->own_client_id ||
 	    owner->process_id == inquiry->own_process_ids[0] ||
 	    owner->process_id == inquiry->own_process_ids[1])
 		return;
-	while (i < inquiry->count && inquiry->suspects[i].client.id != owner->client.id)
-		i++;
-	if (i == SUSPECT_LIMIT)
+
+	int64_t length_ns = inquiry->has_true_flights ? end_ns - start_ns
+						      : min_i64(end_ns, inquiry->to_ns) - from_ns;
+	struct suspect *suspect = suspect_of(inquiry, owner->client);
+
+	if (!suspect)
 		return;
-	if (i == inquiry->count)
-		inquiry->suspects[inquiry->count++] =
-			(struct suspect){ owner->client, .counted_from_ns = inquiry->to_ns };
-
-	struct suspect *suspect = &inquiry->suspects[i];
-
-	suspect->ns += max_i64(min_i64(span->end_ns, suspect->counted_from_ns) - start_ns, 0);
-	suspect->counted_from_ns = min_i64(suspect->counted_from_ns, start_ns);
-	suspect->longest_ns = max_i64(suspect->longest_ns,
-				      inquiry->has_true_flights
-					      ? span->end_ns - span->start_ns
-					      : min_i64(span->end_ns, inquiry->to_ns) - start_ns);
-	suspect->latest_start_ns = max_i64(suspect->latest_start_ns, span->start_ns);
+	if (from_ns < suspect->counted_from_ns) {
+		suspect->ns += max_i64(min_i64(end_ns, suspect->counted_from_ns) - from_ns, 0);
+		suspect->counted_from_ns = from_ns;
+	}
+	suspect->longest_ns = max_i64(suspect->longest_ns, length_ns);
+	suspect->latest_start_ns = max_i64(suspect->latest_start_ns, start_ns);
 }
 
 static void weigh_ring(struct inquiry *inquiry, const struct span_ring *ring)
 {
-	const struct owned_span *span;
+	size_t oldest = ring->count > SPAN_RING_SIZE ? ring->count - SPAN_RING_SIZE : 0;
 
-	for (size_t age = 0; (span = span_ring_back(ring, age)) && span->end_ns > inquiry->from_ns;
-	     age++)
-		weigh(inquiry, span);
+	for (size_t i = ring->count; i-- > oldest;) {
+		const struct owned_span *span = &ring->spans[i % SPAN_RING_SIZE];
+
+		if (span->end_ns <= inquiry->from_ns)
+			break;
+		weigh(inquiry, &span->owner, span->start_ns, span->end_ns);
+	}
 }
 
 static void weigh_holders(struct inquiry *inquiry, const struct engine *engine)
@@ -104,8 +125,7 @@ static void weigh_holders(struct inquiry *inquiry, const struct engine *engine)
 	const struct request *holder = engine_holder(engine);
 
 	if (holder)
-		weigh(inquiry,
-		      &(struct owned_span){ engine->held_since_ns, inquiry->to_ns, holder->owner });
+		weigh(inquiry, &holder->owner, engine->held_since_ns, inquiry->to_ns);
 	weigh_ring(inquiry, &engine->holds);
 }
 
@@ -122,8 +142,8 @@ static void weigh_flights(struct inquiry *inquiry, const struct engine *engine)
 		/* One that still waits for a fence, perhaps the very one awaited, is in no way. */
 		if (request->submit_ns >= inquiry->from_ns - STALE_FLIGHT_NS &&
 		    (request->ready_ns != NOT_MEASURED || !engine->has_ready))
-			weigh(inquiry, &(struct owned_span){ request_runnable_ns(request),
-							     inquiry->to_ns, request->owner });
+			weigh(inquiry, &request->owner, request_runnable_ns(request),
+			      inquiry->to_ns);
 		link = link->previous;
 	}
 	weigh_ring(inquiry, &engine->flights);
@@ -175,7 +195,8 @@ static void weigh_usage(struct inquiry *inquiry, const struct account *account,
 	for (size_t i = 0; i < inquiry->count; i++) {
 		struct suspect *suspect = &inquiry->suspects[i];
 		const struct engine_usage *usage =
-			usage_on(account, suspect->client, engine->identity);
+			account->has_usage ? usage_on(account, suspect->client, engine->identity)
+					   : NULL;
 
 		suspect->share = usage ? usage->last_share : 0;
 		if (suspect->share)
@@ -195,18 +216,24 @@ static bool is_worse(const struct inquiry *inquiry, const struct suspect *a,
 	return a->share != b->share ? a->share > b->share : a->longest_ns > b->longest_ns;
 }
 
-/* NULL when none is left above `floor_ns`. */
-static struct suspect *worst_suspect(struct inquiry *inquiry, int64_t floor_ns)
+/* The worst few of those above `floor_ns`, worst first. Returns how many there are. */
+static size_t rank_suspects(const struct inquiry *inquiry, int64_t floor_ns,
+			    const struct suspect *worst[BLAME_LIMIT + 1])
 {
-	struct suspect *worst = NULL;
+	size_t count = 0;
 
 	for (size_t i = 0; i < inquiry->count; i++) {
-		struct suspect *suspect = &inquiry->suspects[i];
+		const struct suspect *suspect = &inquiry->suspects[i];
+		size_t place = count;
 
-		if (suspect->ns > floor_ns && (!worst || is_worse(inquiry, suspect, worst)))
-			worst = suspect;
+		if (suspect->ns <= floor_ns)
+			continue;
+		for (; place && is_worse(inquiry, suspect, worst[place - 1]); place--)
+			worst[place] = worst[place - 1];
+		worst[place] = suspect;
+		count += count < BLAME_LIMIT;
 	}
-	return worst;
+	return count;
 }
 
 size_t blame_find(const struct account *account, const struct thread *thread,
@@ -216,7 +243,6 @@ size_t blame_find(const struct account *account, const struct thread *thread,
 	const struct open_wait *wait = &thread->wait;
 	int64_t now = account->clock.now;
 	struct inquiry inquiry;
-	size_t count = 0;
 
 	/* After a loss the record of who held the engine has holes. */
 	if (!engine || wait->seen_at_ns < account->waits.gap_until_ns)
@@ -227,6 +253,7 @@ size_t blame_find(const struct account *account, const struct thread *thread,
 	inquiry.own_process_ids[0] = thread->process->id;
 	inquiry.own_process_ids[1] = awaited->owner.process_id;
 	inquiry.count = 0;
+	memset(inquiry.slots, 0, sizeof(inquiry.slots));
 	inquiry.shows_holder = engine_shows_holder(engine);
 	inquiry.has_true_flights = engine->has_ready;
 	if (inquiry.shows_holder) {
@@ -237,17 +264,14 @@ size_t blame_find(const struct account *account, const struct thread *thread,
 			weigh_balanced_siblings(&inquiry, &account->engines, engine);
 		weigh_usage(&inquiry, account, engine);
 	}
-	while (count < BLAME_LIMIT) {
-		struct suspect *worst = worst_suspect(&inquiry, (now - wait->seen_at_ns) / 4);
 
-		if (!worst)
-			break;
-		found[count++] =
-			(struct blame_tally){ worst->client, engine->identity,
-					      inquiry.shows_holder ? worst->ns : 0,
-					      inquiry.shows_holder ? 0 : worst->longest_ns };
-		worst->ns = 0;
-	}
+	const struct suspect *worst[BLAME_LIMIT + 1];
+	size_t count = rank_suspects(&inquiry, (now - wait->seen_at_ns) / 4, worst);
+
+	for (size_t i = 0; i < count; i++)
+		found[i] = (struct blame_tally){ worst[i]->client, engine->identity,
+						 inquiry.shows_holder ? worst[i]->ns : 0,
+						 inquiry.shows_holder ? 0 : worst[i]->longest_ns };
 	return count;
 }
 

@@ -357,11 +357,23 @@ void client_add_usage(struct client *client, const struct clock *clock, const st
 	}
 }
 
-/* When the list is full the lightest makes way, so a heavy culprit is never kept out for long. */
-void tally_add_blame(struct tally *tally, const struct blame_tally *blame)
+static struct blame_tally *lightest_blame(struct tally *tally)
 {
 	struct blame_tally *lightest = &tally->behind[0];
 
+	for (size_t i = 1; i < tally->behind_count; i++) {
+		struct blame_tally *known = &tally->behind[i];
+
+		if (max_i64(known->held_ns, known->queued_ns) <
+		    max_i64(lightest->held_ns, lightest->queued_ns))
+			lightest = known;
+	}
+	return lightest;
+}
+
+/* When the list is full the lightest makes way, so a heavy culprit is never kept out for long. */
+void tally_add_blame(struct tally *tally, const struct blame_tally *blame)
+{
 	for (size_t i = 0; i < tally->behind_count; i++) {
 		struct blame_tally *known = &tally->behind[i];
 
@@ -370,11 +382,9 @@ void tally_add_blame(struct tally *tally, const struct blame_tally *blame)
 			known->queued_ns = add_saturating(known->queued_ns, blame->queued_ns);
 			return;
 		}
-		if (max_i64(known->held_ns, known->queued_ns) <
-		    max_i64(lightest->held_ns, lightest->queued_ns))
-			lightest = known;
 	}
 	if (tally->behind_count < BLAME_TALLY_LIMIT)
-		lightest = &tally->behind[tally->behind_count++];
-	*lightest = *blame;
+		tally->behind[tally->behind_count++] = *blame;
+	else
+		*lightest_blame(tally) = *blame;
 }

@@ -107,12 +107,4 @@ int64_t occupancy_busy_ns(const struct occupancy *occupancy, const struct clock 
 
 void span_ring_add(struct span_ring *ring, struct owned_span span);
 
-/* 0 is the latest. NULL past the oldest that is kept. */
-static inline const struct owned_span *span_ring_back(const struct span_ring *ring, size_t age)
-{
-	if (age >= ring->count || age >= SPAN_RING_SIZE)
-		return NULL;
-	return &ring->spans[(ring->count - 1 - age) % SPAN_RING_SIZE];
-}
-
 #endif

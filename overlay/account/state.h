@@ -36,6 +36,7 @@ struct open_wait {
 	int probe; /* the enum wait_call whose pending returns it takes up, or -1 */
 	uint32_t inner_layers;
 	bool is_helper, is_charged, may_miss_return;
+	bool is_dropped; /* at the limit: it counts as discarded already, and its end is to come */
 };
 
 struct recent_waits {
@@ -72,6 +73,7 @@ struct tasks {
 struct waits {
 	struct list charged, uncharged; /* oldest first */
 	size_t open_count;
+	size_t forgotten_count; /* dropped waits whose threads are no longer known */
 	size_t pending_returns[WAIT_CALL_COUNT];
 	int64_t gap_until_ns;
 	int64_t *scratch;
@@ -106,6 +108,7 @@ struct account {
 	int64_t all_cpus_ns;
 	uint32_t enabled; /* enum enabled_flag */
 	bool is_demo;
+	bool has_usage; /* fdinfo has told of some client's use of an engine */
 	char kernel[NAME_SIZE];
 	int32_t focus_pid;
 	struct counters counters;                  /* of the whole run */
@@ -138,6 +141,7 @@ void waits_finish(struct waits *waits);
 void waits_begin(struct account *account, const struct event *event);
 bool waits_end(struct account *account, const struct event *event); /* false if it was no wait's */
 void waits_discard_open(struct account *account, struct thread *thread);
+void waits_forget_living(struct account *account, struct thread *thread);
 void waits_note_gap(struct account *account, int64_t until_ns);
 void waits_expire(struct account *account);
 bool waits_may_miss_returns(const struct waits *waits);

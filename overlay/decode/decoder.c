@@ -87,16 +87,11 @@ void decoder_destroy(struct decoder *decoder)
 	free(decoder);
 }
 
-static struct binding *binding_of(struct decoder *decoder, const struct record_format *format)
+OUT_OF_LINE struct binding *add_binding(struct decoder *decoder, const struct record_format *format)
 {
-	struct binding *binding = map_get(&decoder->bindings, (uintptr_t)format);
-
-	if (binding)
-		return binding;
-
 	int own_index = find_own_event(format);
+	struct binding *binding = allocate(1, sizeof(*binding));
 
-	binding = allocate(1, sizeof(*binding));
 	binding->tracepoint = find_tracepoint(format);
 	if (own_index >= 0) {
 		binding->own = allocate(1, sizeof(*binding->own));
@@ -107,6 +102,14 @@ static struct binding *binding_of(struct decoder *decoder, const struct record_f
 		layout_init(&binding->layout, binding->tracepoint->fields, format);
 	map_put(&decoder->bindings, (uintptr_t)format, binding);
 	return binding;
+}
+
+static inline struct binding *binding_of(struct decoder *decoder,
+					 const struct record_format *format)
+{
+	struct binding *binding = map_get(&decoder->bindings, (uintptr_t)format);
+
+	return binding ? binding : add_binding(decoder, format);
 }
 
 static void add_roles(struct decoder *decoder, const struct record *record, uint32_t roles)
@@ -199,7 +202,7 @@ static void put_enabled(struct decoder *decoder, const struct record *record)
 		add_roles(decoder, record, binding->tracepoint->roles);
 }
 
-static void put_other(struct decoder *decoder, const struct record *record)
+OUT_OF_LINE void put_other(struct decoder *decoder, const struct record *record)
 {
 	char name[NAME_SIZE];
 	struct event event = { 0 };

@@ -38,21 +38,10 @@ static void name_by_class(struct engine_identity *identity, uint16_t class, uint
 			 instance);
 }
 
-static const struct known_engine *engine_of(struct decoder *decoder, const struct values *values)
+OUT_OF_LINE const struct known_engine *add_engine(struct decoder *decoder, uint64_t spelling,
+						  bool has_class, uint16_t card, uint16_t number,
+						  uint16_t instance)
 {
-	bool has_class = values_has(values, CLASS);
-	uint16_t card = (uint16_t)values->numbers[CARD];
-	uint16_t number = (uint16_t)values->numbers[has_class ? CLASS : RING];
-	uint16_t instance = (uint16_t)values->numbers[INSTANCE];
-	uint64_t spelling = (has_class ? UINT64_C(1) << 48 : 0) | (uint64_t)card << 32 |
-			    (uint64_t)number << 16 | instance;
-	const struct known_engine *engine = engine_by_spelling(&decoder->engines, spelling);
-
-	if (!has_class && !values_has(values, RING))
-		return NULL;
-	if (engine)
-		return engine;
-
 	struct engine_identity identity = { 0 };
 
 	snprintf(identity.device, LABEL_SIZE, "card%u", card);
@@ -64,6 +53,24 @@ static const struct known_engine *engine_of(struct decoder *decoder, const struc
 		memcpy(identity.family, identity.name, LABEL_SIZE);
 	}
 	return engine_add(&decoder->engines, spelling, &identity, true);
+}
+
+static inline const struct known_engine *engine_of(struct decoder *decoder,
+						   const struct values *values)
+{
+	bool has_class = values_has(values, CLASS);
+	uint16_t card = (uint16_t)values->numbers[CARD];
+	uint16_t number = (uint16_t)values->numbers[has_class ? CLASS : RING];
+	uint16_t instance = (uint16_t)values->numbers[INSTANCE];
+	uint64_t spelling = (has_class ? UINT64_C(1) << 48 : 0) | (uint64_t)card << 32 |
+			    (uint64_t)number << 16 | instance;
+
+	if (!has_class && !values_has(values, RING))
+		return NULL;
+
+	const struct known_engine *engine = engine_by_spelling(&decoder->engines, spelling);
+
+	return engine ? engine : add_engine(decoder, spelling, has_class, card, number, instance);
 }
 
 /* The engine stays out of a fence's key: a balanced request moves to a real one. */

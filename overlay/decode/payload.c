@@ -7,11 +7,12 @@ static void add_key(struct layout *layout, const char *key, uint32_t field, bool
 	if (!key)
 		return;
 
-	struct text_key *added = &layout->keys[layout->key_count++];
+	struct text_key *added = &layout->keys[layout->key_count];
 
 	*added = (struct text_key){ .field = (uint8_t)field, .is_pair = is_pair };
 	for (; *key; key++, added->size++)
 		added->tail = added->tail << 8 | (uint8_t)*key;
+	layout->keys_by_ending[added->tail % KEY_ENDINGS] |= 1U << layout->key_count++;
 }
 
 static bool is_number_size(uint32_t size)
@@ -39,6 +40,27 @@ static bool place_field(struct field_place *place, const struct field_spec *spec
 	return true;
 }
 
+static void add_word(struct layout *layout, uint32_t field)
+{
+	const struct field_place *place = &layout->places[field];
+	uint32_t end = place->offset + place->size;
+
+	if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || layout->is_byte_swapped ||
+	    place->shape != FIELD_NUMBER || !is_number_size(place->size) || end < sizeof(uint64_t))
+		return;
+	layout->words[layout->word_count++] = (struct word_place){
+		.offset = end - (uint32_t)sizeof(uint64_t),
+		.field = (uint8_t)field,
+		.shift = (uint8_t)(64 - 8 * place->size),
+		/* The sign of `char` differs between kernels, so a byte never has one. */
+		.sign_bit = place->is_signed && place->size > 1
+				    ? UINT64_C(1) << (8 * place->size - 1)
+				    : 0,
+	};
+	layout->words_end = end > layout->words_end ? end : layout->words_end;
+	layout->in_words |= 1U << field;
+}
+
 void layout_init(struct layout *layout, const struct field_spec *specs,
 		 const struct record_format *format)
 {
@@ -51,6 +73,8 @@ void layout_init(struct layout *layout, const struct field_spec *specs,
 			field = record_format_field(format, spec->alias);
 		if (format->is_text || place_field(&layout->places[i], spec, field))
 			layout->found |= 1U << i;
+		if (!format->is_text && (layout->found >> i & 1))
+			add_word(layout, i);
 		if (!spec->is_optional)
 			layout->required |= 1U << i;
 		if (spec->type == VALUE_STRING)
@@ -102,7 +126,7 @@ static bool load_string(struct span *string, const struct field_place *place, st
 	return true;
 }
 
-static void values_clear(struct values *values, const struct layout *layout)
+static inline void values_clear(struct values *values, const struct layout *layout)
 {
 	values->present = 0;
 	memset(values->numbers, 0, sizeof(values->numbers));
@@ -110,12 +134,10 @@ static void values_clear(struct values *values, const struct layout *layout)
 		values->strings[__builtin_ctz(left)] = (struct span){ "", 0 };
 }
 
-void values_read_binary(struct values *values, const struct layout *layout, struct span payload)
+OUT_OF_LINE void read_fields(struct values *values, const struct layout *layout,
+			     struct span payload, uint32_t left)
 {
-	uint32_t present = layout->found;
-
-	values_clear(values, layout);
-	for (uint32_t left = present; left; left &= left - 1) {
+	for (; left; left &= left - 1) {
 		int i = __builtin_ctz(left);
 		const struct field_place *place = &layout->places[i];
 		bool is_read = place->offset + place->size <= payload.size;
@@ -125,9 +147,29 @@ void values_read_binary(struct values *values, const struct layout *layout, stru
 							 place->is_signed, layout->is_byte_swapped);
 		else if (!is_read ||
 			 !load_string(&values->strings[i], place, payload, layout->is_byte_swapped))
-			present &= ~(1U << i);
+			values->present &= ~(1U << i);
 	}
-	values->present = present;
+}
+
+void values_read_binary(struct values *values, const struct layout *layout, struct span payload)
+{
+	uint32_t left = layout->found;
+
+	values_clear(values, layout);
+	values->present = left;
+	if (payload.size >= layout->words_end) {
+		for (uint32_t i = 0; i < layout->word_count; i++) {
+			const struct word_place *place = &layout->words[i];
+			uint64_t word;
+
+			memcpy(&word, payload.start + place->offset, sizeof(word));
+			values->numbers[place->field] =
+				((word >> place->shift) ^ place->sign_bit) - place->sign_bit;
+		}
+		left &= ~layout->in_words;
+	}
+	if (left)
+		read_fields(values, layout, payload, left);
 }
 
 enum { ENDS_VALUE = 1, ENDS_KEY = 2, SEPARATES = ENDS_VALUE | ENDS_KEY };
@@ -256,8 +298,8 @@ static const struct text_key *find_key(const struct values *values, const struct
 {
 	const struct text_key *found = NULL;
 
-	for (uint32_t i = 0; i < layout->key_count; i++) {
-		const struct text_key *key = &layout->keys[i];
+	for (uint32_t left = layout->keys_by_ending[tail % KEY_ENDINGS]; left; left &= left - 1) {
+		const struct text_key *key = &layout->keys[__builtin_ctz(left)];
 
 		if (key->tail != tail || key->size != size)
 			continue;

@@ -4,7 +4,7 @@
 
 #include "record.h"
 
-enum { FIELD_LIMIT = 8 };
+enum { FIELD_LIMIT = 8, KEY_ENDINGS = 32 };
 
 enum value_type {
 	VALUE_NUMBER,
@@ -52,8 +52,16 @@ struct layout {
 		enum field_shape shape;
 		bool is_signed;
 	} places[FIELD_LIMIT];
+	/* The shortcut for numbers: each is the top of the word that ends where it does. */
+	struct word_place {
+		uint32_t offset;
+		uint8_t field, shift;
+		uint64_t sign_bit; /* 0 for an unsigned field */
+	} words[FIELD_LIMIT];
+	uint32_t word_count, words_end, in_words; /* the last has a bit for each field */
 	struct text_key keys[3 * FIELD_LIMIT];
 	uint32_t key_count;
+	uint32_t keys_by_ending[KEY_ENDINGS]; /* a bit for each key, by its last letter */
 };
 
 void layout_init(struct layout *layout, const struct field_spec *specs,

@@ -194,7 +194,8 @@ bool order_pop(struct order *order, struct record *record)
 		const struct record *next = head->data;
 
 		__builtin_prefetch((const char *)next + PREFETCH_DISTANCE);
-		replace_top_run(order, (struct run){ next->time_ns, run->serial, next, run->chunk });
+		replace_top_run(order,
+				(struct run){ next->time_ns, run->serial, next, run->chunk });
 		return true;
 	}
 	if (head == order->tail)

@@ -247,7 +247,8 @@ static void append_sample(struct perf_writer *writer, const struct record *recor
 	struct sample_head *head = reserve(writer, size);
 
 	memset((char *)head + size - sizeof(uint64_t), 0, sizeof(uint64_t));
-	head->header = (struct perf_event_header){ PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL, (uint16_t)size };
+	head->header = (struct perf_event_header){ PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL,
+						   (uint16_t)size };
 	head->stream_id = stream->id;
 	head->pid = record->pid;
 	head->tid = record->tid;

@@ -29,9 +29,9 @@ struct input {
 	int fd;
 	bool may_block;
 	bool reads_at_once; /* a read cannot block */
-	int64_t file_size; /* 0 unless it is a regular file, read from its start */
-	int64_t offset;    /* of the next byte to be read */
-	int64_t limit;     /* the offset at which it ends early */
+	int64_t file_size;  /* 0 unless it is a regular file, read from its start */
+	int64_t offset;     /* of the next byte to be read */
+	int64_t limit;      /* the offset at which it ends early */
 };
 
 /* Owns `fd`. */

@@ -219,7 +219,8 @@ static inline int32_t load_id(const char *bytes)
 	return id < 0 ? ID_UNKNOWN : id;
 }
 
-static inline const struct perf_event *event_of_sample(struct perf_events *events, struct cursor body)
+static inline const struct perf_event *event_of_sample(struct perf_events *events,
+						       struct cursor body)
 {
 	if (events->count == 1)
 		return events->events[0];

@@ -25,7 +25,7 @@ struct perf_events {
 		uint64_t id;
 		const struct perf_event *event;
 	} recent[RECENT_EVENT_COUNT]; /* by the low bits of the id, which perf counts up */
-	uint8_t id_offset; /* in a sample's body; the same for all events */
+	uint8_t id_offset;            /* in a sample's body; the same for all events */
 	bool has_formats;
 	bool is_own; /* we wrote the file */
 };

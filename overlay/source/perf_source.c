@@ -123,7 +123,8 @@ static bool read_side_record(struct perf_source *perf, struct perf_frame *frame,
 	return is_wanted;
 }
 
-static inline bool read_sample(struct perf_source *perf, const char *body, size_t size, struct record *record)
+static inline bool read_sample(struct perf_source *perf, const char *body, size_t size,
+			       struct record *record)
 {
 	const struct perf_event *event = perf_events_read_sample(&perf->events, body, size, record);
 
@@ -234,9 +235,8 @@ static bool end_input(struct perf_source *perf, struct error *error)
 	return true;
 }
 
-/* Out of line, so that the shortcut needs no stack frame for it. */
-__attribute__((noinline)) static enum source_step
-next_of_any_kind(struct perf_source *perf, struct record *record, struct error *error)
+OUT_OF_LINE enum source_step next_of_any_kind(struct perf_source *perf, struct record *record,
+					      struct error *error)
 {
 	struct perf_frame frame;
 	struct error cause;

@@ -146,7 +146,8 @@ static inline bool read_line(struct text_source *text, struct slice content, str
 	struct text_line line;
 	struct text_task task;
 
-	if (!text_line_split(content, &line) || !text_task_parse(line.task, &task)) {
+	if (!text_line_split(content, &line) ||
+	    !text_tables_task(&text->tables, line.task, &task)) {
 		read_remark(text, content);
 		return false;
 	}

@@ -27,6 +27,27 @@ static inline uint64_t key_of(struct slice label)
 	return key ^ load_u64(label.end - sizeof(key));
 }
 
+bool text_tables_task(struct text_tables *tables, struct slice text, struct text_task *task)
+{
+	size_t size = slice_size(text);
+
+	if (!size || size > KNOWN_TASK_SIZE)
+		return text_task_parse(text, task);
+
+	struct known_task *known = &tables->tasks[map_mix(key_of(text)) % KNOWN_TASK_COUNT];
+
+	if (known->size != size || memcmp(known->text, text.start, size) != 0) {
+		memcpy(known->text, text.start, size);
+		known->size = 0;
+		if (!text_task_parse((struct slice){ known->text, known->text + size },
+				     &known->task))
+			return false;
+		known->size = size;
+	}
+	*task = known->task;
+	return true;
+}
+
 static struct record_format *create_format(struct slice label)
 {
 	char text[LABEL_LIMIT + 1];

@@ -1,4 +1,4 @@
-/* What the reader of trace text remembers from line to line: events, and threads. */
+/* What the reader of trace text remembers from line to line: tasks, events and threads. */
 #ifndef TEXT_TABLES_H
 #define TEXT_TABLES_H
 
@@ -13,10 +13,23 @@ struct text_thread {
 	char name[NAME_SIZE];
 };
 
+enum { KNOWN_TASK_COUNT = 512, KNOWN_TASK_SIZE = 64 };
+
+/* What stood before the time in a recent line, as most lines repeat another's. */
+struct known_task {
+	struct text_task task;
+	size_t size;
+	char text[KNOWN_TASK_SIZE];
+};
+
 /* Zeroed, they are empty and ready. */
 struct text_tables {
 	struct map events, threads;
+	struct known_task tasks[KNOWN_TASK_COUNT];
 };
+
+/* As text_task_parse(). The name is valid until the next call. */
+bool text_tables_task(struct text_tables *tables, struct slice text, struct text_task *task);
 
 /*
  * Takes "name:" or "system:name:" off the front of `rest`, and the blanks after it. `format` is
