@@ -110,9 +110,9 @@ static void forget_thread(struct account *account, struct thread *thread)
 	pool_give(&tasks->process_pool, process);
 }
 
-static void forget_oldest(struct account *account, struct list *threads)
+static struct thread *oldest_of(const struct list *threads)
 {
-	forget_thread(account, CONTAINER_OF(threads->next, struct thread, link));
+	return CONTAINER_OF(threads->next, struct thread, link);
 }
 
 static struct thread *add_thread(struct account *account, int32_t tid, struct process *process)
@@ -173,9 +173,11 @@ static struct thread *start_thread(struct account *account, int32_t pid, int32_t
 	struct tasks *tasks = &account->tasks;
 
 	while (tasks->exited_count > EXITED_LIMIT)
-		forget_oldest(account, &tasks->exited);
-	while (tasks->threads.count >= THREAD_LIMIT)
-		forget_oldest(account, &tasks->living);
+		forget_thread(account, oldest_of(&tasks->exited));
+	while (tasks->threads.count >= THREAD_LIMIT) {
+		waits_forget_living(account, oldest_of(&tasks->living));
+		forget_thread(account, oldest_of(&tasks->living));
+	}
 	if (pid < 0 || pid == tid)
 		return add_process(account, tid, pid < 0);
 

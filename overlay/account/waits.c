@@ -51,6 +51,11 @@ static bool is_open(const struct open_wait *wait)
 	return list_is_linked(&wait->client_link);
 }
 
+static bool awaits_end(const struct open_wait *wait)
+{
+	return is_open(wait) || wait->is_dropped;
+}
+
 static struct thread *thread_at(struct list *link)
 {
 	return CONTAINER_OF(link, struct thread, wait.link);
@@ -93,6 +98,7 @@ void waits_discard_open(struct account *account, struct thread *thread)
 {
 	struct open_wait *wait = &thread->wait;
 
+	wait->is_dropped = false;
 	if (!is_open(wait))
 		return;
 	if (wait->may_miss_return)
@@ -150,16 +156,27 @@ static void watch_return_slots(struct waits *waits, struct open_wait *wait, uint
 	}
 }
 
+static void drop(struct account *account, struct thread *thread)
+{
+	account->counters.dropped_waits++;
+	waits_discard_open(account, thread);
+	thread->wait.is_dropped = true;
+}
+
 static void make_room(struct account *account)
 {
 	struct waits *waits = &account->waits;
 
-	if (waits->open_count < OPEN_WAIT_LIMIT)
-		return;
-	account->counters.dropped_waits++;
-	waits_discard_open(account,
-			   thread_at(list_is_empty(&waits->uncharged) ? waits->charged.next
-								      : waits->uncharged.next));
+	if (waits->open_count >= OPEN_WAIT_LIMIT)
+		drop(account, thread_at(list_is_empty(&waits->uncharged) ? waits->charged.next
+									 : waits->uncharged.next));
+}
+
+void waits_forget_living(struct account *account, struct thread *thread)
+{
+	if (is_open(&thread->wait))
+		drop(account, thread);
+	account->waits.forgotten_count += thread->wait.is_dropped;
 }
 
 static void open_wait(struct account *account, struct thread *thread, const struct event *event)
@@ -196,7 +213,7 @@ void waits_begin(struct account *account, const struct event *event)
 	struct thread *thread = tasks_thread(account, event->pid, event->tid);
 	struct open_wait *wait = &thread->wait;
 
-	if (is_open(wait) && event->wait.layer > wait->layer && !wait->may_miss_return &&
+	if (awaits_end(wait) && event->wait.layer > wait->layer && !wait->may_miss_return &&
 	    !spans_loss(&account->waits, wait)) {
 		wait->inner_layers |= 1U << event->wait.layer;
 		return;
@@ -274,10 +291,12 @@ static void end_wait(struct account *account, struct thread *thread, const struc
 bool waits_end(struct account *account, const struct event *event)
 {
 	struct thread *thread = tasks_find_thread(account, event->pid, event->tid);
-	struct open_wait *wait = thread && is_open(&thread->wait) ? &thread->wait : NULL;
+	struct open_wait *wait = thread && awaits_end(&thread->wait) ? &thread->wait : NULL;
 
 	if (wait && wait->layer == event->wait.layer && wait->key == event->wait.key) {
-		end_wait(account, thread, event);
+		if (!wait->is_dropped)
+			end_wait(account, thread, event);
+		wait->is_dropped = false;
 		return true;
 	}
 	if (wait && (wait->inner_layers & 1U << event->wait.layer)) {
@@ -288,6 +307,10 @@ bool waits_end(struct account *account, const struct event *event)
 		waits_discard_open(account, thread);
 	if (event->wait.is_any_call)
 		return false;
+	if (!thread && account->waits.forgotten_count) {
+		account->waits.forgotten_count--;
+		return true;
+	}
 	count_discarded(account,
 			thread_client(account, tasks_thread(account, event->pid, event->tid)));
 	return true;

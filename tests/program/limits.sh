@@ -62,6 +62,11 @@ test_clients() {
 	assert_note folded
 }
 
+assert_waits_and_discarded() {
+	assert_report "[[.clients[].requests], [.clients[].waits], [.clients[].waits_discarded] | add] ==
+		[$1 + $2, $1, $2]"
+}
+
 test_open_waits() {
 	cap 128
 	make_recording --open-waits 65536 --requests 70000 perf perf.data
@@ -69,8 +74,13 @@ test_open_waits() {
 	assert_true_totals
 	make_recording --open-waits 100000 --requests 100000 perf perf.data
 	report "$WORK/perf.data"
-	assert_report '[[.clients[].requests], [.clients[].waits] | add] == [100000, 65536]'
+	assert_waits_and_discarded 65536 34464
 	assert_note "34,464 open waits dropped"
+	# So many that their threads are forgotten too.
+	make_recording --open-waits 200000 --requests 200000 perf perf.data
+	report "$WORK/perf.data"
+	assert_waits_and_discarded 65536 134464
+	assert_note "134,464 open waits dropped"
 }
 
 # jobs_in_flight COUNT: all are queued, and run, before the first of them ends.

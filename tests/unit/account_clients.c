@@ -166,6 +166,30 @@ TEST(open_waits_past_the_limit_are_dropped_and_counted)
 	story_end(account);
 }
 
+TEST(a_dropped_wait_is_discarded_once_whatever_it_encloses)
+{
+	struct account *account = story_begin((struct account_options){ 0 });
+	struct task oldest = { 10, 100 };
+	int64_t now = 0;
+
+	for (int32_t i = 0; i <= 65536; i++)
+		story_wait_begin(account, now++, (struct task){ 10, 100 + i }, WAIT_LAYER_FENCE, 1);
+	story_wait_begin(account, now++, oldest, WAIT_LAYER_DRIVER, 1);
+	story_wait_end(account, now++, oldest, WAIT_LAYER_DRIVER, 1);
+	story_wait_end(account, now++, oldest, WAIT_LAYER_FENCE, 1);
+
+	const struct snapshot *total = story_total(account);
+
+	assert_int_equal(total->clients->waits, 0);
+	assert_int_equal(total->clients->waits_open, 65536);
+	assert_int_equal(total->clients->waits_discarded, 1);
+
+	/* A further end has no begin. */
+	story_wait_end(account, now, oldest, WAIT_LAYER_FENCE, 1);
+	assert_int_equal(story_total(account)->clients->waits_discarded, 2);
+	story_end(account);
+}
+
 TEST(requests_in_flight_past_the_limit_are_still_counted)
 {
 	struct account *account = story_begin((struct account_options){ 0 });
@@ -227,6 +251,7 @@ int main(void)
 		cmocka_unit_test(rows_of_nearly_equal_weight_do_not_swap),
 		cmocka_unit_test(folding_old_clients_keeps_the_totals),
 		cmocka_unit_test(open_waits_past_the_limit_are_dropped_and_counted),
+		cmocka_unit_test(a_dropped_wait_is_discarded_once_whatever_it_encloses),
 		cmocka_unit_test(requests_in_flight_past_the_limit_are_still_counted),
 		cmocka_unit_test(threads_past_the_row_limit_are_summed),
 		cmocka_unit_test(memory_is_shown_only_while_it_is_being_read),
