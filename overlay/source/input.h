@@ -34,6 +34,12 @@ struct input {
 	int64_t limit;      /* the offset at which it ends early */
 };
 
+/* The offset of the first byte that has not been taken. */
+static inline int64_t input_position(const struct input *input)
+{
+	return input->offset - (int64_t)buffer_size(&input->buffer);
+}
+
 /* Owns `fd`. */
 void input_init(struct input *input, int fd, const char *name, bool may_block);
 void input_finish(struct input *input);

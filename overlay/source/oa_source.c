@@ -201,9 +201,8 @@ static enum source_step advance(struct oa_source *source, struct error *error)
 		is_good = take_record(source, &record, &fault);
 		buffer->start += OA_RECORD_HEADER_SIZE + record.payload_size;
 	} else if (framing == OA_RECORD_BROKEN) {
-		is_good =
-			error_set(&fault, "it is damaged: the record at byte %lld has no size",
-				  (long long)(source->input.offset - (int64_t)buffer_size(buffer)));
+		is_good = error_set(&fault, "it is damaged: the record at byte %lld has no size",
+				    (long long)input_position(&source->input));
 	} else {
 		enum source_step step = input_read(&source->input, error);
 

@@ -210,7 +210,7 @@ static void put_closing_notes(struct perf_source *perf)
 				  "recording is damaged",
 				  "The recording is damaged near byte %" PRId64
 				  ". The figures cover only what comes before.",
-				  input->offset - (int64_t)buffer_size(&input->buffer));
+				  input_position(input));
 	else if (perf_frames_are_cut_off(&perf->frames) || lacks_its_end(perf))
 		record_queue_note(&perf->queue, perf->times.newest_ns, "cut-off",
 				  "recording is cut off",

@@ -2,6 +2,7 @@
 #include "readers.h"
 
 #include "cursor.h"
+#include "line_reader.h"
 #include "perf_data.h"
 
 #include <errno.h>
@@ -40,8 +41,6 @@ static const struct {
 	{ SIGNATURE("\3757zXZ"), "it is compressed. Unpack it first with `unxz`" },
 	{ SIGNATURE("\x28\xb5\x2f\xfd"), "it is compressed. Unpack it first with `unzstd`" },
 	{ SIGNATURE("BZh9"), "it is compressed. Unpack it first with `bunzip2`" },
-	{ SIGNATURE("\xff\xfe"), "it is UTF-16 text. Convert it with `iconv -f UTF-16 -t UTF-8`" },
-	{ SIGNATURE("\xfe\xff"), "it is UTF-16 text. Convert it with `iconv -f UTF-16 -t UTF-8`" },
 };
 
 static bool starts_with(const struct buffer *head, const char *signature, size_t size)
@@ -69,9 +68,10 @@ static const char *choose_reader(const struct buffer *head, struct reader *reade
 		*reader = (struct reader){ trace_dat_source_open, true };
 	} else if (starts_with(head, SIGNATURE(OA_RECORDING_MAGIC))) {
 		*reader = (struct reader){ oa_source_open, false };
-	} else if (memchr(buffer_data(head), '\0',
+	} else if (!buffer_starts_as_utf16(head) &&
+		   memchr(buffer_data(head), '\0',
 			  (size_t)min_i64((int64_t)buffer_size(head), HEAD_SIZE))) {
-		return "it is not perf.data, trace.dat, trace text in UTF-8 or an OA recording";
+		return "it is not perf.data, trace.dat, trace text or an OA recording";
 	} else {
 		*reader = (struct reader){ text_source_open, false };
 	}

@@ -18,23 +18,7 @@ enum {
 	MOST_FRACTION_DIGITS = 9,
 	MOST_ID_DIGITS = 9,
 	MOST_SECOND_DIGITS = 10,
-	MOST_DIGITS = 18,
 };
-
-bool slice_take_number(struct slice *slice, int64_t *number)
-{
-	const char *at = slice->start;
-
-	for (*number = 0; at < slice->end && is_digit(*at); at++) {
-		if (at - slice->start == MOST_DIGITS)
-			return false;
-		*number = *number * 10 + (*at - '0');
-	}
-	if (at == slice->start)
-		return false;
-	slice->start = at;
-	return true;
-}
 
 static inline bool ends_with(struct slice text, char character)
 {
@@ -239,7 +223,7 @@ bool text_task_parse(struct slice text, struct text_task *task)
 		return true;
 	if (!drop_ids(&text, task))
 		return false;
-	/* Anything before the name's columns is a buffer's name, or the marks of a quotation. */
+	/* Anything before the name's columns is a buffer's name, or a line's number. */
 	if (slice_size(text) > NAME_COLUMNS &&
 	    (is_blank(text.end[-NAME_COLUMNS]) || is_blank(text.end[-NAME_COLUMNS - 1])))
 		text.start = text.end - NAME_COLUMNS;

@@ -59,7 +59,7 @@ static bool is_harmless(struct slice text)
 	static const char *const openings[] = {
 		"=> ",                                /* a stack trace from tracefs or trace-cmd */
 		"version = ", "CPU ", "PERF_RECORD_", /* those that have no time */
-		"```",                                /* from a bug report */
+		"```",        "~~~",  "</",           "[/", /* from a bug report */
 	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(openings); i++) {

@@ -1,6 +1,7 @@
 /* Trace text from tracefs, trace-cmd and perf script, line by line. */
 #include "readers.h"
 
+#include "line_reader.h"
 #include "text_remark.h"
 #include "text_tables.h"
 #include "trace_times.h"
@@ -8,17 +9,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { LINE_LIMIT = RECORD_SIZE_LIMIT };
-
 struct text_source {
 	struct source base;
-	struct input input;
+	struct line_reader lines;
 	struct text_tables tables;
 	struct record_queue queue;
 	struct trace_times times;
-	char line_ending; /* 0 until the first is seen */
-	bool input_has_ended, has_ended, lacks_last_line_ending, has_trace_lines;
-	int64_t line_number, unreadable_count, first_unreadable_line;
+	bool has_ended, has_trace_lines;
+	int64_t unreadable_count, first_unreadable_line;
 	struct text_remark overrun, pending; /* they take their time from the next line */
 };
 
@@ -36,7 +34,7 @@ static void settle_remarks(struct text_source *text, int64_t time_ns)
 static void count_unreadable(struct text_source *text)
 {
 	if (!text->unreadable_count++)
-		text->first_unreadable_line = text->line_number;
+		text->first_unreadable_line = text->lines.line_number;
 }
 
 static void read_remark(struct text_source *text, struct slice line)
@@ -165,67 +163,13 @@ static inline bool read_line(struct text_source *text, struct slice content, str
 	return is_sample;
 }
 
-/* Lines end in LF or CRLF, or all of them in CR alone. */
-static void find_line_ending(struct text_source *text)
-{
-	const struct buffer *buffer = &text->input.buffer;
-
-	if (memchr(buffer_data(buffer), '\n', buffer_size(buffer)))
-		text->line_ending = '\n';
-	else if (buffer_size(buffer) > LINE_LIMIT || text->input_has_ended)
-		text->line_ending = '\r';
-}
-
-/* Web pages and mail keep their columns with these. */
-static void replace_no_break_spaces(struct buffer *buffer)
-{
-	char *end = buffer->bytes + buffer->end;
-	char *to = memchr(buffer->bytes + buffer->start, '\xc2', buffer_size(buffer));
-
-	if (!to)
-		return;
-	for (const char *from = to; from < end; from++, to++) {
-		*to = *from;
-		if (from[0] == '\xc2' && from + 1 < end && from[1] == '\xa0') {
-			*to = ' ';
-			from++;
-		}
-	}
-	buffer->end = (size_t)(to - buffer->bytes);
-}
-
-static inline bool take_line(struct text_source *text, struct slice *line)
-{
-	struct buffer *buffer = &text->input.buffer;
-	const char *start = buffer_data(buffer);
-	const char *end =
-		text->line_ending ? memchr(start, text->line_ending, buffer_size(buffer)) : NULL;
-
-	if (end) {
-		buffer->start += (size_t)(end - start) + 1;
-	} else if (buffer_size(buffer) > LINE_LIMIT + 1 ||
-		   (text->input_has_ended && buffer_size(buffer))) {
-		end = start + buffer_size(buffer);
-		buffer->start = buffer->end;
-		text->lacks_last_line_ending = true;
-	} else {
-		return false;
-	}
-	while (end > start && (end[-1] == '\r' || is_blank(end[-1])))
-		end--;
-	*line = (struct slice){ start, end };
-	slice_take_word(line, "\xef\xbb\xbf");
-	text->line_number++;
-	return true;
-}
-
 static enum source_step end_input(struct text_source *text, struct error *error)
 {
 	int64_t time_ns = text->times.cpus.newest_ns;
 
 	if (!text->has_trace_lines)
 		return input_fail(
-			&text->input, error,
+			&text->lines.input, error,
 			"it holds no trace lines. Each needs a pid, a time in seconds and "
 			"an event, as from `trace-cmd report`, tracefs's `trace` or "
 			"`perf script`");
@@ -237,7 +181,7 @@ static enum source_step end_input(struct text_source *text, struct error *error)
 			"%" PRId64 " %s could not be read as trace text, %sline %" PRId64 ".",
 			text->unreadable_count, text->unreadable_count == 1 ? "line" : "lines",
 			text->unreadable_count == 1 ? "at " : "from ", text->first_unreadable_line);
-	if (text->lacks_last_line_ending)
+	if (text->lines.lacks_last_line_ending)
 		record_queue_note(&text->queue, time_ns, "cut-off", NULL,
 				  "The last line has no line ending, so the text may be cut off.");
 	text->has_ended = true;
@@ -247,22 +191,15 @@ static enum source_step end_input(struct text_source *text, struct error *error)
 /* SOURCE_RECORD means that there is more to do. */
 static enum source_step read_more(struct text_source *text, struct error *error)
 {
-	if (text->input_has_ended)
-		return end_input(text, error);
+	enum source_step step = line_reader_read(&text->lines, error);
 
-	enum source_step step = input_read(&text->input, error);
-
-	text->base.bytes_read = text->input.offset;
-	text->input_has_ended = step == SOURCE_END;
-	replace_no_break_spaces(&text->input.buffer);
-	if (!text->line_ending)
-		find_line_ending(text);
+	text->base.bytes_read = text->lines.input.offset;
 	/* A stream that has run dry should show what it has. */
 	if (step == SOURCE_AGAIN && text->times.window_count) {
 		trace_times_put_horizon(&text->times, text->times.cpus.newest_ns);
 		return SOURCE_RECORD;
 	}
-	return step == SOURCE_END ? SOURCE_RECORD : step;
+	return step == SOURCE_END ? end_input(text, error) : step;
 }
 
 static enum source_step next_record(struct source *source, struct record *record,
@@ -274,15 +211,15 @@ static enum source_step next_record(struct source *source, struct record *record
 	while (record_queue_is_empty(&text->queue)) {
 		if (text->has_ended)
 			return SOURCE_END;
-		if (!take_line(text, &line)) {
+		if (!line_reader_take(&text->lines, &line)) {
 			enum source_step step = read_more(text, error);
 
 			if (step != SOURCE_RECORD)
 				return step;
 		} else if (slice_size(line) > LINE_LIMIT) {
-			return input_fail(&text->input, error,
+			return input_fail(&text->lines.input, error,
 					  "line %" PRId64 " is longer than the limit of 64 KiB",
-					  text->line_number);
+					  text->lines.line_number);
 		} else if (read_line(text, line, record)) {
 			if (record_queue_is_empty(&text->queue))
 				return SOURCE_RECORD;
@@ -297,7 +234,7 @@ static void destroy(struct source *source)
 {
 	struct text_source *text = CONTAINER_OF(source, struct text_source, base);
 
-	input_finish(&text->input);
+	line_reader_finish(&text->lines);
 	text_tables_finish(&text->tables);
 	record_queue_finish(&text->queue);
 	trace_times_finish(&text->times);
@@ -309,11 +246,10 @@ struct source *text_source_open(struct input input, struct error *error)
 	static const struct source_ops ops = { next_record, destroy };
 	struct text_source *text = allocate(1, sizeof(*text));
 
-	(void)error;
 	text->base = (struct source){ .ops = &ops, .fd = input.fd, .bytes_total = input.file_size };
-	text->input = input;
 	text->times.queue = &text->queue;
-	replace_no_break_spaces(&text->input.buffer);
-	find_line_ending(text);
-	return &text->base;
+	if (line_reader_init(&text->lines, input, error))
+		return &text->base;
+	destroy(&text->base);
+	return NULL;
 }

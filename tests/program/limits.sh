@@ -28,6 +28,7 @@ test_a_text_line() {
 	assert_report '.clients[0].requests == 2'
 	assert_refused <(text_with_line_of 65537) "line 2 is longer than the limit of 64 KiB"
 	assert_refused <(tr '\0' x </dev/zero) "line 1 is longer"
+	assert_refused <(tr '\0' ' ' </dev/zero) "line 1 is longer"
 	assert_refused <(text_with_line_of 100 && cat /dev/zero) "line 3 is longer"
 }
 

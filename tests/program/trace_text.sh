@@ -70,9 +70,30 @@ test_saved_and_pasted_text_gives_the_same_report() {
 		"sed 's/^ *//'" "sed 's/$/  /'" "sed 's/^/    /'" "sed 's/^/> /'" "tr -s ' '" \
 		"sed -E 's/  +/\t/g'" "unexpand -a" "sed 's/  /\xc2\xa0 /g'" tac \
 		"sed '1i\$ trace-cmd report\nIt stutters at 12:30:'" "sed -e '1i\`\`\`' -e '\$a\`\`\`'" \
-		"sed '9{p;s/^/#/}'"; do
+		"sed '9{p;s/^/#/}'" "sed -e '1i<details>\n~~~' -e '\$a~~~\n</details>'" \
+		"sed G | sed 's/^/>> /'" "sed 's/^ */> /'"; do
 		echo "with $change"
 		eval "$change" <"$WORK/clean.txt" | report -
+		cmp "$WORK/clean.json" "$WORK/report.json"
+	done
+}
+
+test_quoted_text_keeps_its_losses_and_short_names() {
+	make_text
+	trace-cmd report -l -i "$WORK/trace.dat" |
+		sed '1c# entries-in-buffer/entries-written: 80/89   #P:2' | sed 's/^/> /' | report -
+	assert_report '.lost_events == 9 and ([.clients[].name] | sort) == ["client 0", "client 1"]'
+}
+
+# As PowerShell saves it. The odd size of the pieces cuts characters in two.
+test_utf16_in_either_byte_order() {
+	local order
+	make_text --requests 2000
+	sed -i '1s/^/\xef\xbb\xbf/; s/client/🎮é/; s/$/\r/' "$WORK/clean.txt"
+	"$OVERLAY" report --json "$WORK/clean.txt" >"$WORK/clean.json"
+	for order in LE BE; do
+		iconv -f UTF-8 -t "UTF-16$order" "$WORK/clean.txt" | dd obs=4093 status=none | report -
+		assert_report '.clients[0].name | startswith("🎮é")'
 		cmp "$WORK/clean.json" "$WORK/report.json"
 	done
 }
@@ -121,11 +142,16 @@ test_unreadable_lines_are_counted_and_placed() {
 
 # Text has no end mark, so only a cut at the end of a line passes for a shorter trace.
 test_text_cut_at_any_byte_says_so() {
+	local form name mark width
 	make_text --requests 3
-	"$TOOLS/cut_recording" "$WORK/clean.txt" | grep -vE ' (error|noted)$' >"$WORK/cuts"
-	assert_equal "$(cut -d ' ' -f 1 "$WORK/cuts")" \
-		"$(awk '{ size += length + 1 } NR > 1 { print size }' "$WORK/clean.txt")"
-	assert_lacks "$WORK/cuts" invented
+	iconv -t UTF-16 "$WORK/clean.txt" >"$WORK/wide.txt"
+	for form in "clean.txt 0 1" "wide.txt 2 2"; do
+		read -r name mark width <<<"$form"
+		"$TOOLS/cut_recording" "$WORK/$name" | grep -vE ' (error|noted)$' >"$WORK/cuts"
+		assert_equal "$(cut -d ' ' -f 1 "$WORK/cuts")" "$(awk -v size="$mark" -v width="$width" \
+			'{ size += width * (length + 1) } NR > 1 { print size }' "$WORK/clean.txt")"
+		assert_lacks "$WORK/cuts" invented
+	done
 }
 
 test_other_files_are_refused_with_the_cause() {
@@ -138,7 +164,8 @@ test_other_files_are_refused_with_the_cause() {
 	gzip <"$WORK/clean.txt" >"$WORK/packed"
 	assert_refused "$WORK/packed" gunzip
 	iconv -t UTF-16 "$WORK/clean.txt" >"$WORK/wide"
-	assert_refused "$WORK/wide" "UTF-16"
+	overwrite "$WORK/wide" 100 '\xdc\xdc'
+	assert_refused "$WORK/wide" "UTF-16 text that is damaged at byte 100"
 }
 
 run_tests "$@"
