@@ -12,7 +12,6 @@
 enum {
 	COMMON_SIZE = 8,
 	COMMON_PID_OFFSET = 4,
-	MASK_SIZE = 64,
 	LARGEST_ERRNO = 4095,
 	OPEN_CALL_LIMIT = 65536,
 	COMPAT_IOCTL = 54, /* ioctl's number in 32-bit x86 and Arm programs */
@@ -36,8 +35,7 @@ struct part {
 struct plan {
 	const struct catalog_entry *entry;
 	const struct record_format *format;
-	uint8_t kept[MASK_SIZE]; /* 0xff for each byte that leaves as it is */
-	struct part *parts;      /* the others that may leave */
+	struct part *parts;
 	size_t part_count;
 	struct part command, result; /* of a system call */
 	uint64_t fixed_size;         /* where the last field ends */
@@ -60,8 +58,12 @@ static bool is_named(const struct record_field *field, const char *name)
 
 static void plan_part(struct plan *plan, const struct record_field *field, enum treatment treatment)
 {
-	if (treatment == KEEP && (uint64_t)field->offset + field->size <= MASK_SIZE)
-		memset(plan->kept + field->offset, 0xff, field->size);
+	struct part *last = &plan->parts[plan->part_count - 1];
+
+	if (treatment == KEEP && last->treatment == KEEP &&
+	    (uint64_t)last->offset + last->size == field->offset &&
+	    field->size <= UINT32_MAX - last->size)
+		last->size += field->size;
 	else
 		plan->parts[plan->part_count++] =
 			(struct part){ field->offset, field->size, treatment };
@@ -101,8 +103,8 @@ static bool is_call(const struct catalog_entry *entry)
 static void plan_format(struct plan *plan, const struct record_format *format)
 {
 	plan->format = format;
-	memset(plan->kept, 0xff, COMMON_SIZE);
 	plan->parts = allocate(format->field_count + 1, sizeof(*plan->parts));
+	plan->parts[plan->part_count++] = (struct part){ 0, COMMON_SIZE, KEEP };
 	for (size_t i = 0; i < format->field_count; i++) {
 		const struct record_field *field = &format->fields[i];
 		uint64_t end = (uint64_t)field->offset + field->size;
@@ -216,14 +218,7 @@ static int32_t clean_result(int32_t result)
 
 static void put_tracepoint(struct cleaner *cleaner, const struct plan *plan, const struct hit *hit)
 {
-	uint8_t start[MASK_SIZE] = { 0 };
-
-	memcpy(start, hit->payload, hit->size < MASK_SIZE ? hit->size : MASK_SIZE);
-	for (size_t i = 0; i < MASK_SIZE; i++)
-		start[i] &= plan->kept[i];
-	memcpy(cleaner->payload, start, MASK_SIZE);
-	if (hit->size > MASK_SIZE)
-		memset(cleaner->payload + MASK_SIZE, 0, hit->size - MASK_SIZE);
+	memset(cleaner->payload, 0, hit->size);
 	for (size_t i = 0; i < plan->part_count; i++)
 		copy_part(cleaner, plan, &plan->parts[i], hit);
 	if (is_call(plan->entry)) {

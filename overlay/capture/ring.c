@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* The kernel cuts a tracepoint's payload at 8 KiB; the rest is room for headers. */
-enum { LARGEST_RECORD = 8192 + 256, RECORD_ALIGNMENT = 8 };
+enum { LARGEST_RECORD = 8192 + 256, RECORD_ALIGNMENT = 8, PREFETCH_DISTANCE = 1024 };
 
 void ring_init(struct ring *ring, struct perf_event_mmap_page *control, const void *data,
 	       uint64_t size)
@@ -45,6 +45,8 @@ const uint8_t *ring_peek(struct ring *ring, uint32_t *size)
 
 	if (waiting == 0)
 		return NULL;
+	/* What was written up to a tick ago has left this CPU's cache. */
+	__builtin_prefetch(ring->data + ((offset + PREFETCH_DISTANCE) & (ring->size - 1)));
 	/* Records are aligned, so a header never wraps. */
 	if (offset % RECORD_ALIGNMENT == 0)
 		memcpy(&header, ring->data + offset, sizeof(header));
