@@ -84,6 +84,9 @@ enum { CATALOG_LIMIT = 64 };
 size_t catalog_count(void);
 const struct catalog_entry *catalog_at(size_t index);
 
+/* Whether a GPU or fence event exists, and could not be opened. */
+bool capture_has_refused_events(const struct capture_reply *reply);
+
 /* As --wait-method spells it. */
 const char *wait_method_name(enum wait_method method);
 

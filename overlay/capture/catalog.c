@@ -111,6 +111,15 @@ const struct catalog_entry *catalog_at(size_t index)
 	return &catalog[index];
 }
 
+bool capture_has_refused_events(const struct capture_reply *reply)
+{
+	for (size_t i = 0; i < catalog_count(); i++) {
+		if (catalog[i].role <= ROLE_FENCE && (reply->found & ~reply->enabled) >> i & 1)
+			return true;
+	}
+	return false;
+}
+
 const char *wait_method_name(enum wait_method method)
 {
 	return methods[method].name;

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/epoll.h>
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -18,16 +19,22 @@
 
 enum { QUEUE_CAPACITY = 64 << 20 };
 
-enum { POLL_CONTROL, POLL_STREAM, POLL_HOTPLUG, POLL_FIRST_LANE };
+enum wake_reason {
+	WAKE_REQUEST = 1 << 0,
+	WAKE_STREAM = 1 << 1,
+	WAKE_UEVENT = 1 << 2,
+	WAKE_WATERMARK = 1 << 3,
+	WAKE_INTERRUPTED = 1 << 4,
+	WAKE_BROKEN = 1 << 5,
+};
 
 enum turn { TURN_GO_ON, TURN_STOP, TURN_ABANDON };
 
 struct service {
-	int control_fd, stream_fd;
+	int control_fd, stream_fd, epoll_fd;
 	struct tracer tracer;
 	struct drain drain;
 	struct hotplug hotplug;
-	struct pollfd *polled;
 	int64_t tick_ns, next_tick_ns;
 };
 
@@ -60,18 +67,28 @@ static bool build_drain(struct service *service, struct capture_reply *reply)
 	service->drain.cleaner =
 		cleaner_create(tracer->formats, secret, tracer_pending_limit(tracer),
 			       spool_sink(service->drain.spool));
-	service->polled =
-		allocate(POLL_FIRST_LANE + (size_t)tracer->cpu_limit, sizeof(*service->polled));
 	return true;
 }
 
-static bool has_refused_events(const struct capture_reply *reply)
+static bool watch(const struct service *service, int fd, uint32_t events, enum wake_reason reason)
 {
-	for (size_t i = 0; i < catalog_count(); i++) {
-		if (catalog_at(i)->role <= ROLE_FENCE && (reply->found & ~reply->enabled) >> i & 1)
-			return true;
-	}
-	return false;
+	struct epoll_event event = { .events = events, .data.u32 = reason };
+
+	return epoll_ctl(service->epoll_fd, EPOLL_CTL_ADD, fd, &event) == 0 || errno == EEXIST;
+}
+
+/* Adds what is new. A lane that is closed leaves by itself. */
+static bool watch_all(const struct service *service)
+{
+	/* Every turn ends by writing what it can, so only a full pipe's emptying is news. */
+	bool is_watching = watch(service, service->control_fd, EPOLLIN, WAKE_REQUEST) &&
+			   watch(service, service->stream_fd, EPOLLOUT | EPOLLET, WAKE_STREAM) &&
+			   (service->hotplug.fd < 0 ||
+			    watch(service, service->hotplug.fd, EPOLLIN, WAKE_UEVENT));
+
+	for (size_t i = 0; is_watching && i < service->tracer.lane_count; i++)
+		is_watching = watch(service, service->tracer.lanes[i]->fd, EPOLLIN, WAKE_WATERMARK);
+	return is_watching;
 }
 
 static void announce(const struct service *service, const struct capture_request *request,
@@ -92,7 +109,7 @@ static void announce(const struct service *service, const struct capture_request
 			       "waits, so most waits of Vulkan and current OpenGL games cannot be "
 			       "seen. Try another --wait-method, or run: gpu-overlay doctor"
 			     : wait_method_description(reply->wait_method));
-	if (has_refused_events(reply))
+	if (capture_has_refused_events(reply))
 		own_note_put(
 			&sink, reply->start_ns, "refused-events",
 			"some events were refused: see doctor",
@@ -124,6 +141,8 @@ static bool start(struct service *service)
 		tracer_init(&service->tracer, &request, &reply) && build_drain(service, &reply);
 
 	rights_settle();
+	if (has_started && !watch_all(service))
+		return false;
 	if (has_started) {
 		tracer_enable(&service->tracer);
 		reply.start_ns = monotonic_ns();
@@ -149,42 +168,57 @@ static enum turn obey(struct service *service)
 	return TURN_GO_ON;
 }
 
-/* Returns whether a ring cannot wait for the next tick. */
-static bool wait_for_work(struct service *service)
+/* Returns a set of enum wake_reason, which is empty when it is time for a tick. */
+static uint32_t wait_for_work(const struct service *service)
 {
-	const struct tracer *tracer = &service->tracer;
-	struct pollfd *polled = service->polled;
+	struct epoll_event events[64];
 	int64_t wait_ns = max_i64(service->next_tick_ns + HORIZON_LAG_NS - monotonic_ns(), 0);
-	struct timespec timeout = { (time_t)(wait_ns / NS_PER_S), (long)(wait_ns % NS_PER_S) };
-	short stream_events = spool_is_empty(service->drain.spool) ? 0 : POLLOUT;
-	bool is_filling = false;
+	int count = epoll_wait(service->epoll_fd, events, ARRAY_LENGTH(events),
+			       (int)((wait_ns + NS_PER_MS - 1) / NS_PER_MS));
+	uint32_t reasons = 0;
 
-	polled[POLL_CONTROL] = (struct pollfd){ .fd = service->control_fd, .events = POLLIN };
-	polled[POLL_STREAM] = (struct pollfd){ .fd = service->stream_fd, .events = stream_events };
-	polled[POLL_HOTPLUG] = (struct pollfd){ .fd = service->hotplug.fd, .events = POLLIN };
-	for (size_t i = 0; i < tracer->lane_count; i++)
-		polled[POLL_FIRST_LANE + i] =
-			(struct pollfd){ .fd = tracer->lanes[i]->fd, .events = POLLIN };
-	ppoll(polled, POLL_FIRST_LANE + tracer->lane_count, &timeout, NULL);
-	for (size_t i = 0; i < tracer->lane_count; i++)
-		is_filling |= polled[POLL_FIRST_LANE + i].revents && lane_is_filling(tracer->lanes[i]);
-	return is_filling;
+	if (count < 0)
+		return errno == EINTR ? WAKE_INTERRUPTED : WAKE_BROKEN;
+	for (int i = 0; i < count; i++) {
+		reasons |= events[i].data.u32;
+		if (events[i].data.u32 == WAKE_STREAM && events[i].events & EPOLLERR)
+			reasons |= WAKE_BROKEN;
+	}
+	return reasons;
+}
+
+/* Whether a ring cannot wait for the next tick. */
+static bool is_any_filling(const struct tracer *tracer)
+{
+	for (size_t i = 0; i < tracer->lane_count; i++) {
+		if (lane_is_filling(tracer->lanes[i]))
+			return true;
+	}
+	return false;
 }
 
 static enum turn take_turn(struct service *service)
 {
 	struct tracer *tracer = &service->tracer;
-	bool is_filling = wait_for_work(service);
+	uint32_t reasons = wait_for_work(service);
 
-	if (service->polled[POLL_STREAM].revents & POLLERR)
+	if (reasons & WAKE_BROKEN)
 		return TURN_ABANDON;
-	if (hotplug_has_news(&service->hotplug, service->polled[POLL_HOTPLUG].revents != 0))
+	/*
+	 * A suspend that is called off has taken the CPUs down without any time asleep. Its only
+	 * trace is that freezing us interrupts epoll_wait(), which unlike poll() is not restarted.
+	 */
+	if (hotplug_has_news(&service->hotplug, reasons & WAKE_UEVENT) ||
+	    reasons & WAKE_INTERRUPTED) {
 		tracer_follow_cpus(tracer, &service->drain);
+		if (!watch_all(service))
+			return TURN_ABANDON;
+	}
 
 	int64_t now_ns = monotonic_ns(), horizon_ns = now_ns - HORIZON_LAG_NS;
 	int64_t overdue_ns = horizon_ns - service->next_tick_ns;
 
-	if (is_filling || overdue_ns >= 0) {
+	if (overdue_ns >= 0 || (reasons & WAKE_WATERMARK && is_any_filling(tracer))) {
 		drain_lanes(&service->drain, tracer->lanes, tracer->lane_count, now_ns);
 		spool_put_horizon(service->drain.spool, horizon_ns);
 	}
@@ -192,7 +226,7 @@ static enum turn take_turn(struct service *service)
 		service->next_tick_ns += (overdue_ns / service->tick_ns + 1) * service->tick_ns;
 	if (!spool_flush(service->drain.spool))
 		return TURN_ABANDON;
-	return service->polled[POLL_CONTROL].revents ? obey(service) : TURN_GO_ON;
+	return reasons & WAKE_REQUEST ? obey(service) : TURN_GO_ON;
 }
 
 /* With the events off there is nothing left to lose, so now the reader can be waited for. */
@@ -206,14 +240,16 @@ static void hand_over_the_rest(struct service *service)
 	rights_give_up();
 	drain_lanes(&service->drain, service->tracer.lanes, service->tracer.lane_count, INT64_MAX);
 	spool_put_end(spool, monotonic_ns());
-	while (spool_flush(spool) && !spool_is_empty(spool) && !polled[0].revents)
-		poll(polled, ARRAY_LENGTH(polled), -1);
+	while (spool_flush(spool) && !spool_is_empty(spool) && !polled[0].revents &&
+	       poll(polled, ARRAY_LENGTH(polled), -1) > 0)
+		continue;
 }
 
 bool service_run(int control_fd, int stream_fd)
 {
 	struct service service = { .control_fd = control_fd,
 				   .stream_fd = stream_fd,
+				   .epoll_fd = epoll_create1(EPOLL_CLOEXEC),
 				   .hotplug.fd = -1 };
 	bool has_started = start(&service);
 	enum turn turn = has_started ? TURN_GO_ON : TURN_ABANDON;
@@ -227,7 +263,7 @@ bool service_run(int control_fd, int stream_fd)
 	/* Closing events takes the kernel a while, which no reader need wait for. */
 	close(stream_fd);
 	close(STDERR_FILENO);
-	free(service.polled);
+	close(service.epoll_fd);
 	cleaner_destroy(service.drain.cleaner);
 	spool_destroy(service.drain.spool);
 	hotplug_finish(&service.hotplug);

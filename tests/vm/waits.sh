@@ -187,4 +187,38 @@ test_a_cpu_that_left_and_returned_unobserved_is_traced() {
 	check_cpu_that_comes
 }
 
+# A suspend takes the CPUs down unannounced, and freezes every process. The guest's devices would
+# not survive one, so this does the two in turn: no uevent reaches a user's own network namespace.
+test_cpus_are_traced_after_a_suspend_that_was_called_off() {
+	load_drivers virtio_gpu
+	at_end set_cpu_1 1
+	start unshare --user --net sh -c 'echo ready; exec sleep infinity' >"$WORK/namespace"
+	wait_until test -s "$WORK/namespace"
+	launch "$WORK/lines" "$WORK/err" nsenter --net="/proc/$STARTED/ns/net" \
+		"$OVERLAY" --display none --json --summary "$WORK/summary"
+	RUNNING=$STARTED
+	wait_until test -s "$WORK/lines"
+	set_cpu_1 0
+	set_cpu_1 1
+	echo 0 >/sys/module/suspend/parameters/pm_test_delay
+	echo freezer >/sys/power/pm_test
+	echo freeze >/sys/power/state
+	check_cpu_that_comes
+}
+
+has_no_kprobes() {
+	! grep -q . "$WORK/debug/kprobes/list"
+}
+
+test_a_killed_capture_process_leaves_no_probe_behind() {
+	load_drivers virtio_gpu
+	mkdir "$WORK/debug"
+	mount -t debugfs debugfs "$WORK/debug"
+	at_end umount "$WORK/debug"
+	start_overlay
+	assert_contains "$WORK/debug/kprobes/list" drm_syncobj_wait_ioctl
+	kill -KILL "$(capture_of "$STARTED")"
+	wait_until has_no_kprobes
+}
+
 run_tests_in_order "$@"
