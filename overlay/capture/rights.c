@@ -1,11 +1,14 @@
 #include "rights.h"
 
+#include <grp.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-static const cap_value_t useful[] = { CAP_PERFMON, CAP_IPC_LOCK, CAP_SYS_ADMIN,
-				      CAP_DAC_READ_SEARCH };
+static const cap_value_t useful[] = { CAP_PERFMON,         CAP_IPC_LOCK, CAP_SYS_ADMIN,
+				      CAP_DAC_READ_SEARCH, CAP_SETUID,   CAP_SETGID };
+
+enum { NOBODY = 65534 };
 
 #define BIT(capability) (UINT64_C(1) << (capability))
 
@@ -68,10 +71,27 @@ void rights_lower(cap_value_t capability)
 	become(useful_in(CAP_PERMITTED), useful_in(CAP_EFFECTIVE) & ~BIT(capability));
 }
 
+/* Root owns the machine's files, whatever its capabilities. A container may allow no other user. */
+static void stop_being_root(void)
+{
+	rights_raise(CAP_SETUID);
+	rights_raise(CAP_SETGID);
+
+	bool has_changed = prctl(PR_SET_KEEPCAPS, 1, 0, 0, 0) == 0 && setgroups(0, NULL) == 0 &&
+			   setresgid(NOBODY, NOBODY, NOBODY) == 0 &&
+			   setresuid(NOBODY, NOBODY, NOBODY) == 0;
+
+	/* A change of user sets this to the machine's default. */
+	if (has_changed && prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) != 0)
+		_exit(EXIT_FAILURE);
+}
+
 void rights_settle(void)
 {
 	uint64_t effective = useful_in(CAP_EFFECTIVE);
 
+	if (geteuid() == 0)
+		stop_being_root();
 	become(effective, effective);
 }
 

@@ -7,8 +7,9 @@
 #include <sys/capability.h>
 
 /*
- * Gives up all but CAP_PERFMON and CAP_IPC_LOCK, which become effective, and CAP_SYS_ADMIN and
- * CAP_DAC_READ_SEARCH, which can be raised. Like the rest, it ends the process if it fails.
+ * Gives up all but CAP_PERFMON and CAP_IPC_LOCK, which become effective, CAP_SYS_ADMIN and
+ * CAP_DAC_READ_SEARCH, which can be raised, and what it takes to stop being root. Like the rest,
+ * it ends the process if it fails.
  */
 void rights_restrict(void);
 
@@ -18,7 +19,7 @@ bool rights_include(cap_value_t capability);
 bool rights_raise(cap_value_t capability);
 void rights_lower(cap_value_t capability);
 
-/* Gives up, for good, whatever is not effective now. */
+/* Gives up, for good, whatever is not effective now. Root becomes the user nobody. */
 void rights_settle(void);
 
 void rights_give_up(void);

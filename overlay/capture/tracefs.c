@@ -60,6 +60,12 @@ static int open_events_privately(void)
 	return events;
 }
 
+/* Whether another place is worth a try. */
+static bool is_absence(int error)
+{
+	return error != EACCES && error != EMFILE;
+}
+
 static int find_events(const char *path, enum tracefs_place *place)
 {
 	*place = path[0] ? TRACEFS_GIVEN : TRACEFS_USUAL;
@@ -68,11 +74,11 @@ static int find_events(const char *path, enum tracefs_place *place)
 
 	int events = open_events_in(AT_FDCWD, "/sys/kernel/tracing");
 
-	if (events >= 0 || errno == EACCES)
+	if (events >= 0 || !is_absence(errno))
 		return events;
 	*place = TRACEFS_IN_DEBUGFS;
 	events = open_events_in(AT_FDCWD, "/sys/kernel/debug/tracing");
-	if (events >= 0 || errno == EACCES)
+	if (events >= 0 || !is_absence(errno))
 		return events;
 	*place = TRACEFS_PRIVATE;
 	events = open_events_privately();
@@ -110,7 +116,7 @@ static int read_format(int events, const struct catalog_entry *entry, struct rec
 }
 
 int tracefs_read_formats(const char *path, struct record_format *formats[CATALOG_LIMIT],
-			 enum tracefs_place *place)
+			 uint64_t *damaged, enum tracefs_place *place)
 {
 	rights_raise(CAP_DAC_READ_SEARCH);
 
@@ -121,7 +127,9 @@ int tracefs_read_formats(const char *path, struct record_format *formats[CATALOG
 		int error =
 			catalog_at(i)->system ? read_format(events, catalog_at(i), &formats[i]) : 0;
 
-		if (error == EACCES || error == EPERM)
+		if (error == EIO)
+			*damaged |= UINT64_C(1) << i;
+		else if (error != ENOENT)
 			failure = error;
 	}
 	if (events >= 0)

@@ -5,10 +5,11 @@
 #include "capture_protocol.h"
 
 /*
- * Fills in `formats`, by catalog index, for the tracepoints that exist. `path` is "" to find
- * tracefs. Returns 0 or an errno, which is EMEDIUMTYPE for a `path` that is not tracefs.
+ * Fills in `formats`, by catalog index, for the tracepoints that exist, and sets a bit of `damaged`
+ * for each whose format makes no sense. `path` is "" to find tracefs. Returns 0 or an errno, which
+ * is EMEDIUMTYPE for a `path` that is not tracefs.
  */
 int tracefs_read_formats(const char *path, struct record_format *formats[CATALOG_LIMIT],
-			 enum tracefs_place *place);
+			 uint64_t *damaged, enum tracefs_place *place);
 
 #endif

@@ -109,6 +109,7 @@ static int add_sources(struct tracer *tracer, size_t first, size_t count)
 		lane_keep_events(tracer->lanes[lane], tracer->source_count);
 	if (!error)
 		tracer->source_count += count;
+	tracer->lacks_descriptors |= error == EMFILE;
 	return error;
 }
 
@@ -172,7 +173,7 @@ static enum wait_method choose_way_in(struct tracer *tracer, enum wait_method wa
 static bool read_formats(struct tracer *tracer, const char *path, struct capture_reply *reply)
 {
 	enum tracefs_place place;
-	int error = tracefs_read_formats(path, tracer->formats, &place);
+	int error = tracefs_read_formats(path, tracer->formats, &reply->found, &place);
 
 	reply->tracefs_place = place;
 	for (size_t i = 0; i < catalog_count(); i++) {
@@ -193,6 +194,9 @@ bool tracer_init(struct tracer *tracer, const struct capture_request *request,
 	    !read_formats(tracer, request->tracefs, reply) || !add_gpu_events(tracer, reply))
 		return false;
 	reply->wait_method = choose_way_in(tracer, request->wait_method, reply);
+	/* Otherwise the caller's limit would choose which events are missing. */
+	if (tracer->lacks_descriptors)
+		return fail(reply, CAPTURE_PERF_FAILED, EMFILE);
 	for (size_t i = 0; i < tracer->source_count; i++)
 		reply->enabled |= UINT64_C(1) << tracer->sources[i].index;
 	reply->outcome = CAPTURE_STARTED;

@@ -12,6 +12,7 @@ struct tracer {
 	size_t lane_count;
 	int32_t cpu_limit; /* how many CPUs the machine can have, online or not */
 	uint64_t ring_size;
+	bool lacks_descriptors;
 };
 
 /* Fills in the reply. Sources start disabled. Call tracer_finish() whatever the result. */

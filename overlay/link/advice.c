@@ -149,6 +149,14 @@ static void advise_on_tracefs(struct capture_advice *advice, const struct captur
 		SET(remedy, "Name the folder where tracefs is mounted, or leave the option out.");
 		return;
 	}
+	if (reply->tracefs_place != TRACEFS_NOWHERE) {
+		SET(brief, "No waits: tracefs cannot be read");
+		SET(cause, "Waits cannot be seen, because tracefs cannot be read (%s).",
+		    strerror(reply->error));
+		SET(remedy, "Try again, and look for the reason in the kernel's log:");
+		SET(command, "sudo dmesg");
+		return;
+	}
 	SET(brief, "No waits: tracefs is not mounted");
 	SET(cause, "Waits cannot be seen, because tracefs is not mounted and could not be.");
 	SET(remedy, "Mount it:");
@@ -200,7 +208,7 @@ void capture_advise(struct capture_advice *advice, const struct capture_access *
 		SET(command, "sudo sysctl kernel.perf_event_mlock_kb=8192");
 	} else if (is_refusal) {
 		advise_on_refusal(advice, access, reply);
-	} else if (reply->outcome == CAPTURE_TRACEFS_FAILED) {
+	} else if (reply->outcome == CAPTURE_TRACEFS_FAILED && reply->error != EMFILE) {
 		advise_on_tracefs(advice, reply);
 	} else {
 		advise_on_perf(advice, reply->error);

@@ -110,13 +110,28 @@ static bool clear_capabilities(void)
 	return is_cleared;
 }
 
+/* Someone has made this program setuid, so its environment is the user's and names nobody. */
+static bool undo_setuid(struct error *error)
+{
+	if (setresgid(getgid(), getgid(), getgid()) != 0 ||
+	    setresuid(getuid(), getuid(), getuid()) != 0 || !clear_capabilities())
+		return error_set(error, "cannot give up root: %s", strerror(errno));
+	return true;
+}
+
 bool privilege_drop(struct error *error)
 {
-	const struct passwd *user = getenv("DOAS_USER") ? getpwnam(getenv("DOAS_USER")) : NULL;
-	uid_t uid = user ? user->pw_uid : 0;
-
 	if (geteuid() != 0)
 		return true;
+	if (getuid() != 0)
+		return undo_setuid(error);
+
+	const char *doas_user = getenv("DOAS_USER");
+	const struct passwd *user = doas_user ? getpwnam(doas_user) : NULL;
+	uid_t uid = user ? user->pw_uid : 0;
+
+	if (doas_user && !user)
+		return error_set(error, "cannot give up root, because DOAS_USER names no user");
 	if (!read_id("PKEXEC_UID", &uid, error) || !read_id("SUDO_UID", &uid, error))
 		return false;
 	if (uid == 0)

@@ -84,6 +84,10 @@ test_only_the_capture_process_keeps_privilege_under_sudo() {
 	# CAP_PERFMON and CAP_IPC_LOCK, and CAP_SYS_ADMIN on a kernel that wants it.
 	assert_equal "$((0x$(status_field "$capture" CapPrm) & ~0x200000))" $((0x4000004000))
 	assert_equal "$(status_field "$capture" NoNewPrivs)" 1
+	assert_equal "$(status_field "$capture" Uid | xargs)" "$NOBODY $NOBODY $NOBODY $NOBODY"
+	assert_equal "$(status_field "$capture" Groups)" ""
+	# Others of that user must not reach its descriptors.
+	assert_status 2 "${AS_NOBODY[@]}" ls "/proc/$capture/fd"
 	assert_lacks "/proc/$capture/environ" SECRET
 	"$CLIENT" --requests 5
 	stop_overlay
@@ -95,6 +99,29 @@ test_a_garbled_sudo_uid_does_not_leave_it_root() {
 	[ "$EUID" = 0 ] || skip "giving up root needs root"
 	assert_status 1 env SUDO_UID=12ab "$OVERLAY" --demo --display none --duration 1 2>"$WORK/err"
 	assert_contains "$WORK/err" "cannot give up root"
+	assert_status 1 env DOAS_USER=no-such-user "$OVERLAY" --demo --display none --duration 1 \
+		2>"$WORK/err"
+	assert_contains "$WORK/err" "cannot give up root"
+}
+
+test_doas_and_pkexec_are_undone_like_sudo() {
+	share_with_nobody
+	for variable in DOAS_USER=nobody PKEXEC_UID=$NOBODY; do
+		assert_equal "$(env "$variable" "$OVERLAY" run --display none -- id -u | head -n 1)" $NOBODY
+	done
+}
+
+test_too_few_descriptors_are_named_and_never_cost_only_some_events() {
+	add_probes 'request_(add|wait)'
+	local limit=8
+	"$OVERLAY" doctor | sed -n '/^Events/,/^To do/p' >"$WORK/whole"
+	until prlimit --nofile=$limit "$OVERLAY" doctor >"$WORK/doctor"; do
+		assert_says "$WORK/doctor" "Too many open files"
+		assert_says "$WORK/doctor" "sudo prlimit"
+		limit=$((limit + $(nproc)))
+	done
+	((limit > 8)) || fail "no limit was too low"
+	sed -n '/^Events/,/^To do/p' "$WORK/doctor" | diff "$WORK/whole" -
 }
 
 test_the_capture_process_ends_with_a_killed_overlay() {
