@@ -20,6 +20,7 @@ static void find_gpus(struct findings *findings, const char *sysfs_path)
 		const struct card *card = &cards.items[i];
 		struct found_gpu *gpu = &findings->gpus[findings->gpu_count++];
 
+		gpu->can_render = card->render_node[0] != '\0';
 		snprintf(gpu->driver, sizeof(gpu->driver), "%s", card->driver);
 		snprintf(gpu->place, sizeof(gpu->place), "%s at %s [%04x:%04x]%s", card->node,
 			 card->device, card->vendor_id, card->product_id,
@@ -37,9 +38,7 @@ int command_doctor(const struct options *options, struct capture *capture)
 	struct findings findings = { .wanted_method = options->capture.wait_method };
 
 	capture_options.tick_ns = NS_PER_S;
-
-	bool is_tracing = capture_start(capture, &capture_options, &obstacle);
-
+	capture_start(capture, &capture_options, &obstacle);
 	capture_stop(capture);
 	uname(&system);
 	snprintf(findings.kernel, sizeof(findings.kernel), "%s %s", system.release, system.machine);
@@ -54,5 +53,5 @@ int command_doctor(const struct options *options, struct capture *capture)
 		complain("cannot write to standard output");
 		return EXIT_FAILURE;
 	}
-	return is_tracing ? EXIT_SUCCESS : EXIT_FAILURE;
+	return findings_are_good(&findings) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

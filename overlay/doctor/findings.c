@@ -72,6 +72,19 @@ static bool traces(const struct findings *findings, const char *system, const ch
 	return false;
 }
 
+/* Kernels with DRM built in have its vblank event and its sync objects, GPU or not. */
+bool findings_are_good(const struct findings *findings)
+{
+	bool has_gpu = false;
+
+	for (size_t i = 0; i < findings->gpu_count; i++)
+		has_gpu |= findings->gpus[i].can_render;
+	for (size_t i = 0; i < catalog_count(); i++)
+		has_gpu |= findings->reply.enabled >> i & 1 && catalog_at(i)->role == ROLE_GPU &&
+			   strcmp(catalog_at(i)->system, "drm") != 0;
+	return is_tracing(findings) && has_gpu;
+}
+
 static const char *what_is_seen_on(const struct findings *findings, const char *driver)
 {
 	static const char *const schedulers[] = { "nouveau", "msm",     "panfrost", "panthor",
@@ -283,6 +296,7 @@ static void print_improvements(FILE *out, const struct findings *findings)
 	enum wait_method method = findings->reply.wait_method;
 	bool is_too_open = access->capabilities[0] && access->is_open_to_all;
 	bool lacks_grant = !access->capabilities[0] && findings->is_under_sudo;
+	bool has_refusals = capture_has_refused_events(&findings->reply);
 
 	if (method == WAIT_METHOD_OFF)
 		print_fix(out, wait_method_description(method),
@@ -294,8 +308,13 @@ static void print_improvements(FILE *out, const struct findings *findings)
 			  "The waits of 32-bit games are not seen. This sees them, and slows every "
 			  "system call on the machine somewhat more:",
 			  "gpu-overlay --wait-method raw-syscalls");
-	else if (!is_too_open && !lacks_grant && !access->is_in_pid_namespace)
+	else if (!is_too_open && !lacks_grant && !has_refusals && !access->is_in_pid_namespace)
 		fputs("  Nothing: all that this kernel offers is measured.\n", out);
+	if (has_refusals)
+		print_fix(out,
+			  "The events marked \"refused\" would not open, so their figures are "
+			  "missing. A security policy may forbid them; look in the kernel's log:",
+			  "sudo dmesg");
 	if (access->is_in_pid_namespace)
 		print_fix(out,
 			  "Processes outside this pid namespace cannot be told apart. Run "
@@ -317,8 +336,13 @@ void findings_print(FILE *out, const struct findings *findings)
 	print_waits(out, findings);
 	print_counters(out, findings->grants);
 	fputs("\nTo do\n", out);
-	if (is_tracing(findings))
+	if (findings_are_good(findings))
 		print_improvements(out, findings);
+	else if (is_tracing(findings))
+		print_fix(out,
+			  "The kernel can be traced, but no GPU has a driver that renders. Load "
+			  "the one that \"lspci -k\" names for your GPU, or try the demo:",
+			  "gpu-overlay --demo");
 	else
 		print_obstacle(out, findings);
 }

@@ -9,6 +9,7 @@
 
 struct found_gpu {
 	char driver[LABEL_SIZE], place[128];
+	bool can_render; /* and is not only a display, as a server's or a virtual machine's is */
 };
 
 struct findings {
@@ -21,6 +22,9 @@ struct findings {
 	const struct sensor_grants *grants; /* NULL if the capture program did not run */
 	bool is_under_sudo;
 };
+
+/* Whether tracing started, and there is a GPU for it to see. */
+bool findings_are_good(const struct findings *findings);
 
 void findings_print(FILE *out, const struct findings *findings);
 

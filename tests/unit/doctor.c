@@ -13,7 +13,7 @@ static int start_with_a_working_machine(void **state)
 	(void)state;
 	findings = (struct findings){
 		.gpu_count = 1,
-		.gpus = { { "amdgpu", "card0" } },
+		.gpus = { { "amdgpu", "card0", true } },
 		.access = { .program = "/usr/bin/gpu-overlay-capture",
 			    .group = "root",
 			    .paranoid = 2 },
@@ -58,9 +58,9 @@ TEST(each_driver_gets_what_can_be_seen_on_it)
 {
 	assert_says("an estimate of who held the engine");
 	assert_says("To do Nothing");
-	findings.gpus[0] = (struct found_gpu){ "xe", "card0" };
+	findings.gpus[0] = (struct found_gpu){ "xe", "card0", true };
 	assert_says("not who held the engine");
-	findings.gpus[0] = (struct found_gpu){ "nvidia", "card0" };
+	findings.gpus[0] = (struct found_gpu){ "nvidia", "card0", true };
 	assert_says("NVIDIA's own driver has no tracepoints");
 }
 
@@ -68,6 +68,22 @@ TEST(an_event_that_was_refused_is_marked)
 {
 	findings.reply.enabled &= ~UINT64_C(1);
 	assert_says("dma_fence_signaled (refused), dma_fence_wait_end,");
+	assert_says("To do - The events marked");
+}
+
+TEST(the_drm_core_alone_is_no_gpu)
+{
+	findings.gpus[0] = (struct found_gpu){ "hyperv_drm", "card0", false };
+	findings.reply.found = 0;
+	for (size_t i = 0; i < catalog_count(); i++) {
+		if (catalog_at(i)->role != ROLE_GPU || strcmp(catalog_at(i)->system, "drm") == 0)
+			findings.reply.found |= UINT64_C(1) << i;
+	}
+	findings.reply.enabled = findings.reply.found;
+	assert_false(findings_are_good(&findings));
+	assert_says("no GPU has a driver that renders");
+	findings.gpus[0] = (struct found_gpu){ "virtio_gpu", "card0", true };
+	assert_true(findings_are_good(&findings));
 }
 
 TEST(counters_are_summed_up_by_their_source)
@@ -87,6 +103,11 @@ TEST(each_obstacle_has_its_command)
 	assert_says("sudo sysctl kernel.perf_event_mlock_kb=");
 	be_stopped_by(CAPTURE_TRACEFS_FAILED, ENOENT);
 	assert_says("sudo mount -t tracefs tracefs /sys/kernel/tracing");
+	be_stopped_by(CAPTURE_TRACEFS_FAILED, ENOMEM);
+	findings.reply.tracefs_place = TRACEFS_USUAL;
+	assert_says("tracefs cannot be read (Cannot allocate memory)");
+	be_stopped_by(CAPTURE_TRACEFS_FAILED, EMFILE);
+	assert_says("sudo prlimit");
 	be_stopped_by(CAPTURE_PERF_FAILED, EMFILE);
 	assert_says("sudo prlimit");
 	be_stopped_by(CAPTURE_PERF_FAILED, ENOSYS);
@@ -122,6 +143,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ON_A_WORKING_MACHINE(each_driver_gets_what_can_be_seen_on_it),
 		ON_A_WORKING_MACHINE(an_event_that_was_refused_is_marked),
+		ON_A_WORKING_MACHINE(the_drm_core_alone_is_no_gpu),
 		ON_A_WORKING_MACHINE(counters_are_summed_up_by_their_source),
 		ON_A_WORKING_MACHINE(each_obstacle_has_its_command),
 		ON_A_WORKING_MACHINE(no_grant_is_offered_where_it_cannot_work),

@@ -61,6 +61,35 @@ test_root_without_a_gpu_driver_is_told_so() {
 	assert_says "$WORK/doctor" "this kernel has no GPU tracepoints"
 }
 
+# make_run_as USER: leaves summary and messages.
+make_run_as() {
+	as "$1" mk/run-overlay "$OVERLAY" --display none --duration 0.2 --summary "$WORK/summary" \
+		2>"$WORK/messages"
+}
+
+# As on a server, or on any kernel that has DRM built in.
+test_make_run_plays_the_demo_where_drm_has_no_gpu() {
+	install_programs
+	load_drivers drm
+	assert_status 1 "$OVERLAY" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "drm drm_vblank_event"
+	assert_says "$WORK/doctor" "no GPU has a driver that renders"
+	make_run_as player
+	assert_json "$WORK/summary" .demo
+	assert_lacks "$WORK/messages" "Tracing the GPU takes root"
+}
+
+test_make_run_goes_live_through_sudo_or_says_why_not() {
+	prepare
+	make_run_as player
+	assert_json "$WORK/summary" '.demo == false'
+	assert_note "$WORK/summary" "caught with kprobes"
+	rm "$WORK/summary"
+	make_run_as stranger
+	assert_json "$WORK/summary" .demo
+	assert_says "$WORK/messages" "perf_event_paranoid is 3"
+}
+
 test_doctor_gives_an_ordinary_user_advice_that_works() {
 	prepare
 	follow_doctor
@@ -136,6 +165,24 @@ test_sudo_measures_for_the_invoking_user() {
 		'sudo "$@"; true' - "$OVERLAY" run --display none -- \
 		sh -c 'echo "$(id -un) $HOME $WAYLAND_DISPLAY $XDG_CONFIG_HOME"' >"$WORK/seen"
 	assert_contains "$WORK/seen" "player /home/player wayland-7 /home/player/elsewhere"
+}
+
+test_an_overlay_made_setuid_runs_the_game_as_its_caller() {
+	prepare
+	chmod u+s "$OVERLAY"
+	for claimed in 0 1000; do
+		as stranger env SUDO_UID=$claimed "$OVERLAY" run --display none -- \
+			grep -E '^(Uid|CapPrm)' /proc/self/status >"$WORK/status"
+		assert_equal "$(head -n 2 "$WORK/status" | xargs)" \
+			"Uid: 1001 1001 1001 1001 CapPrm: 0000000000000000"
+	done
+}
+
+test_a_member_in_a_user_namespace_gains_nothing() {
+	prepare
+	follow_doctor
+	assert_status 1 as player unshare --map-root-user --mount "$OVERLAY" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "refuses to trace even for root"
 }
 
 test_paranoid_3_and_4_are_named_with_and_without_cap_perfmon() {
