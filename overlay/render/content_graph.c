@@ -189,7 +189,8 @@ static void plot_gpu_load(struct graph *graph, const struct gpu_figures *gpu)
 void graph_fill(struct graph *graph, const struct snapshot *snapshot)
 {
 	const struct client_figures *client = snapshot->headline;
-	const struct history_bin *history = client ? client->history : NULL;
+	const struct history_bin *history =
+		client && first_whole_bin(snapshot) < HISTORY_BINS ? client->history : NULL;
 	double top_us = history ? frame_top_us(history) : 0;
 
 	graph->is_shown = true;

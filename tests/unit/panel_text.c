@@ -141,6 +141,17 @@ TEST(what_was_not_seen_never_reads_as_zero)
 	story_end(account);
 }
 
+TEST(a_run_shorter_than_a_step_of_the_graph_gives_it_no_scale)
+{
+	struct account *account = begin_game();
+
+	story_request(account, 0, game, EVENT_SUBMIT, 1);
+	show(story_interval(account, 10000), &full);
+	assert_shows("100 requests/s");
+	assert_shows("No history to draw");
+	story_end(account);
+}
+
 TEST(without_privilege_fdinfo_leads_and_one_line_says_why)
 {
 	struct account *account = account_create(&live);
@@ -342,6 +353,7 @@ int main(void)
 		cmocka_unit_test(the_headline_and_the_row_give_the_interval_figures),
 		cmocka_unit_test(waits_of_helpers_alone_are_work_outstanding),
 		cmocka_unit_test(what_was_not_seen_never_reads_as_zero),
+		cmocka_unit_test(a_run_shorter_than_a_step_of_the_graph_gives_it_no_scale),
 		cmocka_unit_test(without_privilege_fdinfo_leads_and_one_line_says_why),
 		cmocka_unit_test(blame_claims_no_more_than_is_known),
 		cmocka_unit_test(steady_contention_shows_in_the_row_and_the_verdict),
