@@ -100,7 +100,7 @@ struct client_figures {
 	size_t engine_count;
 	struct thread_figures *threads; /* most blocked first */
 	size_t thread_count;
-	/* HISTORY_BINS whole bins, oldest first. NULL in a whole run, and far down the ranks. */
+	/* HISTORY_BINS whole bins, oldest first. NULL without intervals, or if idle or far down. */
 	struct history_bin *history;
 };
 

@@ -130,8 +130,8 @@ void ranking_order(struct account *account, size_t window, struct client **clien
 			headline = &rows[i];
 		}
 	}
-	for (size_t i = 0; i < count && window == WINDOW_INTERVAL; i++) {
-		if (i < RANKS_WITH_HISTORY || &rows[i] == headline) {
+	for (size_t i = 0; i < count; i++) {
+		if (rows[i].client->history && (i < RANKS_WITH_HISTORY || &rows[i] == headline)) {
 			rows[i].figures->history =
 				allocate(HISTORY_BINS, sizeof(struct history_bin));
 			history_copy(rows[i].client->history, rows[i].figures->history);

@@ -98,9 +98,23 @@ static bool is_feed_resting(const struct loop *loop)
 	       (loop->is_output_full && loop->feed->can_pause && !loop->is_quitting);
 }
 
+static bool may_linger(const struct loop *loop)
+{
+	return !loop->is_quitting && loop->options->command == COMMAND_REPLAY &&
+	       screen_is_watched(&loop->screen);
+}
+
 static bool is_scripted(const struct options *options)
 {
 	return options->writes_json || options->summary_path || options->screenshot_path;
+}
+
+/* A recording's last interval is often idle, and would be all that one has time to read. */
+static void linger_on_totals(struct loop *loop)
+{
+	loop->linger_until_ns = deadline_after(LINGER_NS);
+	screen_set_snapshot(&loop->screen, tally_take_total(&loop->tally));
+	screen_tell(&loop->screen, false, "The recording is over. These figures cover all of it.");
 }
 
 static void advance_feed(struct loop *loop, struct error *failure)
@@ -116,10 +130,13 @@ static void advance_feed(struct loop *loop, struct error *failure)
 		loop->is_quitting = true;
 	}
 	loop->has_feed_ended = step != FEED_INTERVAL;
-	if (loop->has_feed_ended && !loop->options->duration_ns)
-		loop->linger_until_ns = is_scripted(loop->options) ? 0 : deadline_after(LINGER_NS);
 	if (step != FEED_FAILED || loop->feed->time_ns > 0)
 		take_interval(loop);
+	if (!loop->has_feed_ended || loop->options->duration_ns)
+		return;
+	loop->linger_until_ns = 0;
+	if (may_linger(loop) && !is_scripted(loop->options))
+		linger_on_totals(loop);
 }
 
 static void update_dozing(struct loop *loop)
@@ -176,8 +193,7 @@ static bool update_screen(struct loop *loop)
 static bool is_over(const struct loop *loop)
 {
 	return loop->has_feed_ended &&
-	       (loop->is_quitting || loop->options->command != COMMAND_REPLAY ||
-		!screen_is_watched(&loop->screen) || monotonic_ns() >= loop->linger_until_ns);
+	       (!may_linger(loop) || monotonic_ns() >= loop->linger_until_ns);
 }
 
 static void wait_and_answer(struct loop *loop, bool may_sleep)

@@ -67,6 +67,18 @@ test_keys_work_and_the_last_picture_stays() {
 	assert_terminal_is_as_before
 }
 
+test_a_replay_ends_on_the_figures_of_the_whole_recording() {
+	printf 'game-7 [000] 100.%06d: i915_request_add: dev=0, engine=0:0, ctx=1, seqno=%d\n' \
+		0 1 1000 2 2000 3 3000 4 >"$WORK/trace"
+	echo "desktop-8 [000] 102.000000: i915_request_add: dev=0, engine=0:0, ctx=2, seqno=1" >>"$WORK/trace"
+	start_shell
+	type_line "\"$OVERLAY\" replay trace --speed 100; echo status \$?"
+	wait_until shows "These figures cover all of it"
+	shows "game +2( |$)"
+	terminal send-keys q
+	wait_until shows "status 0"
+}
+
 test_function_keys_are_not_taken_for_letters() {
 	start_shell
 	type_line "$DEMO"
