@@ -243,7 +243,7 @@ static void append_sample(struct perf_writer *writer, const struct record *recor
 	}
 
 	enum { HEAD_SIZE = offsetof(struct sample_head, payload_size) + sizeof(uint32_t) };
-	size_t size = (HEAD_SIZE + record->size + 7) / 8 * 8;
+	size_t size = (HEAD_SIZE + (size_t)record->size + 7) / 8 * 8;
 	struct sample_head *head = reserve(writer, size);
 
 	memset((char *)head + size - sizeof(uint64_t), 0, sizeof(uint64_t));

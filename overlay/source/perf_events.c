@@ -3,6 +3,7 @@
 #include "own_events.h"
 #include "perf_data.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { EVENT_LIMIT = 1 << 14, ID_LIMIT = 1 << 20, WORD = sizeof(uint64_t) };
@@ -116,9 +117,9 @@ bool perf_events_add_tracing_data(struct perf_events *events, struct cursor data
 	for (uint32_t count = cursor_u32(&data); count && !data.has_overrun; count--)
 		skip_sized_text(&data); /* ftrace's own formats */
 	for (uint32_t systems = cursor_u32(&data); systems && !data.has_overrun; systems--) {
-		char system[NAME_SIZE] = "";
+		char system[NAME_SIZE];
 
-		strncat(system, cursor_string(&data), sizeof(system) - 1);
+		snprintf(system, sizeof(system), "%s", cursor_string(&data));
 		for (uint32_t count = cursor_u32(&data); count && !data.has_overrun; count--) {
 			if (!add_format(events, system, &data, error))
 				return false;
