@@ -24,7 +24,9 @@ static size_t next_character(const char *text, utf8proc_int32_t *character)
 static bool acts_on_its_surroundings(utf8proc_int32_t character)
 {
 	utf8proc_category_t category = utf8proc_category(character);
-	bool sets_direction = (character >= 0x202a && character <= 0x202e) ||
+	/* Unicode's Bidi_Control. */
+	bool sets_direction = character == 0x061c || character == 0x200e || character == 0x200f ||
+			      (character >= 0x202a && character <= 0x202e) ||
 			      (character >= 0x2066 && character <= 0x2069);
 
 	return sets_direction || category == UTF8PROC_CATEGORY_CC ||

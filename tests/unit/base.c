@@ -35,6 +35,8 @@ TEST(hostile_names_become_text)
 
 	text_clean(clean, sizeof(clean), "a\033[2J\nb\xc2\x9b");
 	assert_string_equal(clean, "a\uFFFD[2J\uFFFDb\uFFFD");
+	text_clean(clean, sizeof(clean), "a\u061Cb\u200Ec\u200Fd");
+	assert_string_equal(clean, "a\uFFFDb\uFFFDc\uFFFDd");
 	text_clean(clean, sizeof(clean), "ゲー\xe3\x83");
 	assert_string_equal(clean, "ゲー\uFFFD\uFFFD");
 	text_clean(clean, 6, "ゲーム");
