@@ -41,13 +41,24 @@ static FILE *open_draft(struct whole_file *file)
 	return stream;
 }
 
+/* As /dev/stdout does. Replacing that file would lose what `>>` was to keep. */
+static bool names_standard_output(const char *path)
+{
+	struct stat named, output;
+
+	return strcmp(path, "-") == 0 ||
+	       (stat(path, &named) == 0 && S_ISREG(named.st_mode) &&
+		fstat(STDOUT_FILENO, &output) == 0 && named.st_dev == output.st_dev &&
+		named.st_ino == output.st_ino);
+}
+
 bool whole_file_open(struct whole_file *file, const char *path, bool may_replace,
 		     struct error *error)
 {
 	struct stat status;
 
 	*file = (struct whole_file){ .path = duplicate_text(path), .may_replace = may_replace };
-	if (strcmp(path, "-") == 0) {
+	if (names_standard_output(path)) {
 		file->stream = stdout;
 		return true;
 	}

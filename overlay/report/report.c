@@ -82,13 +82,15 @@ static bool report(const struct options *options, struct timeline *timeline, str
 	if (!total)
 		return false;
 
-	bool is_done = check_selection(options, total, error) &&
-		       (png->stream == stdout || print_totals(options, total, error));
+	bool is_done = check_selection(options, total, error);
+	bool prints_totals = png->stream != stdout;
 
+	/* The picture comes first, since a reader such as `head` may end us with SIGPIPE. */
 	if (is_done && timeline)
 		is_done = (png->stream || whole_file_open(png, options->png_path,
 							  options->may_overwrite, error)) &&
 			  draw_timeline(timeline, total, options->input, png, error);
+	is_done = is_done && (!prints_totals || print_totals(options, total, error));
 	snapshot_destroy(total);
 	return is_done;
 }

@@ -146,6 +146,20 @@ test_png_is_written_whole_and_never_over_a_file_unasked() {
 	assert_equal "$(ls -A "$WORK/out")" a.png
 }
 
+test_png_is_written_though_the_tables_reader_has_left() {
+	"$TOOLS/make_recording" --clients 2000 --requests 2000 perf "$WORK/many" >/dev/null
+	"$OVERLAY" report --json --png "$WORK/a.png" "$WORK/many" | head -c 1 >/dev/null || true
+	assert_contains "$WORK/a.png" IEND
+}
+
+test_standard_output_by_its_path_is_appended_to() {
+	write_trace
+	echo earlier >"$WORK/log"
+	"$OVERLAY" report --force --png /dev/stdout "$WORK/trace" >>"$WORK/log"
+	assert_equal "$(head -n 1 "$WORK/log")" earlier
+	assert_contains "$WORK/log" IEND
+}
+
 test_a_full_disk_is_a_failure() {
 	write_trace
 	assert_status 1 "$OVERLAY" report "$WORK/trace" >/dev/full 2>"$WORK/err"
