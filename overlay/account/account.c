@@ -101,7 +101,6 @@ static void start_rates(struct account *account)
 {
 	struct client *client;
 
-	distrust_until(account, account->clock.now);
 	account->all_cpus_ns = account->clock.now;
 	engines_clear_busy(&account->engines, WINDOW_TOTAL);
 	for (size_t cursor = 0; (client = clients_next(&account->clients, &cursor));) {
@@ -172,6 +171,8 @@ OUT_OF_LINE void put_other(struct account *account, const struct event *event)
 		distrust_until(account, max_i64(event->gap_until_ns, account->clock.now + 1));
 		break;
 	case EVENT_ALL_CPUS:
+		if (!account->is_after_range)
+			distrust_until(account, account->clock.now);
 		start_rates(account);
 		break;
 	case EVENT_SESSION:
@@ -221,6 +222,12 @@ static bool marks_time(const struct event *event)
 	}
 }
 
+static bool speaks_of_earlier_time(const struct event *event)
+{
+	return event->kind == EVENT_NOTE || event->kind == EVENT_ENABLED ||
+	       event->kind == EVENT_ALL_CPUS;
+}
+
 void account_put(struct account *account, const struct event *event)
 {
 	const struct account_observer *observer = &account->options.observer;
@@ -228,7 +235,7 @@ void account_put(struct account *account, const struct event *event)
 
 	if (is_traced || marks_time(event))
 		advance(account, event->time_ns);
-	if (account->is_after_range && event->kind != EVENT_NOTE && event->kind != EVENT_ENABLED)
+	if (account->is_after_range && !speaks_of_earlier_time(event))
 		return;
 	if (!is_traced) {
 		put_other(account, event);

@@ -42,6 +42,8 @@ test_a_cpu_that_starts_late_sets_the_window_of_rates() {
 	assert_note "CPUs start at different times, up to 1.50 s apart"
 	assert_report '.duration_ns - .rate_duration_ns == 1500040000 and
 		([.clients[].requests] | add) == 12500'
+	report --to 1 "$WORK/6.dat"
+	assert_report '.duration_ns == 1000000000 and .rate_duration_ns == 0'
 }
 
 test_a_thread_that_moves_to_an_idle_cpu_is_no_late_start() {
