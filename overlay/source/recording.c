@@ -202,7 +202,10 @@ struct source *source_open_recording(const char *path, bool may_block, struct er
 			 : open(path, O_RDONLY | O_CLOEXEC | (may_block ? 0 : O_NONBLOCK));
 
 	if (fd < 0) {
-		error_set(error, "cannot open %.300s: %s", name, strerror(errno));
+		error_set(error, "cannot open %.300s: %s%s", *name ? name : "\"\"", strerror(errno),
+			  errno == EACCES ? ". Recordings are read as you, even under sudo: if "
+					    "root made it, use `sudo chown $USER FILE`"
+					  : "");
 		return NULL;
 	}
 
