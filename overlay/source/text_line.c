@@ -217,7 +217,9 @@ bool text_task_parse(struct slice text, struct text_task *task)
 
 	bool is_latency_layout = task->cpu != ID_UNKNOWN;
 
-	if (!drop_cpu(&text, &task->cpu) || !drop_tgid(&text, &task->pid))
+	/* Linux 4.13 to 4.17 printed the process after the CPU. */
+	if (!drop_tgid(&text, &task->pid) || !drop_cpu(&text, &task->cpu) ||
+	    !drop_tgid(&text, &task->pid))
 		return false;
 	if (is_exiting_task(text))
 		return true;

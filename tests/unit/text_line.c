@@ -39,6 +39,7 @@ TEST(each_tools_prefix_is_read)
 	assert_prefix("     Web Content-1203    [002] d..1.  ", "Web Content", NONE, 1203, 2);
 	assert_prefix("     Web Content-1203    (   1180) [002] d.h3.", "Web Content", 1180, 1203,
 		      2);
+	assert_prefix("     Web Content-1203  [002] ( 1180) d.h3", "Web Content", 1180, 1203, 2);
 	assert_prefix("          <idle>-0       (-------) [011] .....", "<idle>", NONE, 0, 11);
 	assert_prefix("Web Cont-1203   12d..1.  ", "Web Cont", NONE, 1203, 12);
 	assert_prefix("gpu:      Web Content-1203  [002]", "Web Content", NONE, 1203, 2);
