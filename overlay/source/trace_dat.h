@@ -15,6 +15,7 @@ enum trace_dat_kind {
 	TRACE_DAT_DAMAGED, /* a record that is of no event */
 	TRACE_DAT_NAME,    /* of `tid` */
 	TRACE_DAT_LOST,    /* `value` events, since this CPU's last; 0 if not counted */
+	TRACE_DAT_TICKS,   /* the name of its clock, which does not count nanoseconds */
 	TRACE_DAT_REFUSAL, /* why the file cannot be read */
 	TRACE_DAT_END,     /* all was read; `value` is 1 if the last buffer had no events */
 };

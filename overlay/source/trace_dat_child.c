@@ -195,6 +195,20 @@ static int send_record(struct tracecmd_input *buffer, struct tep_record *record,
 	return 0;
 }
 
+/* The library exports it, but in no public header, so a later release may lack it. */
+const char *tracecmd_get_trace_clock(struct tracecmd_input *handle) __attribute__((weak));
+
+static void send_clock_if_of_ticks(struct sender *sender, struct tracecmd_input *buffer)
+{
+	static const char *const of_ticks[] = { "counter", "uptime", "x86-tsc", "ppc-tb" };
+	const char *clock = tracecmd_get_trace_clock ? tracecmd_get_trace_clock(buffer) : NULL;
+
+	for (size_t i = 0; clock && i < ARRAY_LENGTH(of_ticks); i++) {
+		if (strcmp(clock, of_ticks[i]) == 0)
+			send_message(sender, TRACE_DAT_TICKS, 0, NULL, 0, clock);
+	}
+}
+
 /* The top buffer, and those of `trace-cmd record -B`. Returns how many there are. */
 static int open_buffers(struct sender *sender, int fd, struct tracecmd_input **buffers)
 {
@@ -222,6 +236,7 @@ static int open_buffers(struct sender *sender, int fd, struct tracecmd_input **b
 			buffers[i] = tracecmd_buffer_instance_handle(buffers[0], i - 1);
 		if (!buffers[i])
 			refuse(sender, cut_off);
+		send_clock_if_of_ticks(sender, buffers[i]);
 		tracecmd_set_private(buffers[i], allocate(CPU_LIMIT, sizeof(uint64_t)));
 	}
 	return count;

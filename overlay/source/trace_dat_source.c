@@ -113,6 +113,13 @@ static bool read_message(struct trace_dat_source *dat, const struct trace_dat_me
 	case TRACE_DAT_LOST:
 		trace_times_put_loss(&dat->times, message->cpu, message->time_ns, message->value);
 		break;
+	case TRACE_DAT_TICKS:
+		record_queue_note(
+			&dat->queue, 0, "clock", "times are not in seconds",
+			"The clock \"%s\" does not count nanoseconds, so all times and rates are "
+			"wrong, unless trace-cmd had --tsc2nsec. Record again with `-C mono`.",
+			cursor_string(&body));
+		break;
 	case TRACE_DAT_REFUSAL:
 		input_fail(&dat->pipe, error, "%s", cursor_string(&body));
 		return false;

@@ -24,6 +24,15 @@ test_every_version_gives_the_report_of_trace_cmds_text() {
 	done
 }
 
+test_a_clock_of_cycles_is_warned_of() {
+	local file
+	make_versions --tsc 1
+	for file in "$WORK"/*.dat; do
+		report "$file"
+		assert_note '"x86-tsc" does not count nanoseconds'
+	done
+}
+
 test_it_can_come_through_a_pipe() {
 	make_recording --requests 3000 trace.dat 6.dat
 	report <(cat "$WORK/6.dat")

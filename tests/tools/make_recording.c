@@ -26,14 +26,16 @@ static const char usage[] =
 	"  --late-cpu N    leave out the last CPU's first N steps\n"
 	"  --attr-size N   of perf's attributes (128)\n"
 	"  --padding N     make one format file N bytes longer\n"
-	"  --instance 1    put trace.dat's events in a named buffer\n";
+	"  --instance 1    put trace.dat's events in a named buffer\n"
+	"  --tsc 1         say that trace.dat's clock counts the CPU's cycles\n";
 
 enum { ADD, WAIT_BEGIN, WAIT_END, RETIRE, EVENT_COUNT };
 enum { FIRST_ID = 1500, FIRST_TID = 1000, PAGE = 4096, STEPS_A_ROUND = 1024 };
 enum { STEP_NS = 100000, PHASE_NS = 20000 };
 
 static struct {
-	int64_t requests, clients, open_waits, cpus, lose, late_cpu, attr_size, padding, instance;
+	int64_t requests, clients, open_waits, cpus, lose, late_cpu, attr_size, padding, instance,
+		tsc;
 } settings = { .requests = 20, .clients = 2, .open_waits = 1, .cpus = 2, .attr_size = 128 };
 
 static FILE *out;
@@ -307,6 +309,11 @@ static void put_pages(int64_t cpu)
 	put_page(&page, lost);
 }
 
+static const char *clock_name(void)
+{
+	return settings.tsc ? "[x86-tsc]" : "[local]";
+}
+
 static void put_buffer(bool has_events)
 {
 	PUT_WITH_NUL("flyrecord");
@@ -314,8 +321,8 @@ static void put_buffer(bool has_events)
 	uint64_t table = here();
 
 	put_zeros((uint64_t)(settings.cpus + 1) * 16);
-	PUT(uint64_t, strlen("[local]"));
-	fputs("[local]", out);
+	PUT(uint64_t, strlen(clock_name()));
+	fputs(clock_name(), out);
 	put_zeros(-here() % PAGE);
 	for (int64_t cpu = -1; cpu < settings.cpus; cpu++, table += 16) {
 		uint64_t start = here();
@@ -334,8 +341,8 @@ static void put_trace_dat(void)
 	put_tracing_data("6");
 	PUT(uint32_t, (uint32_t)settings.cpus + 1);
 	PUT_WITH_NUL("options  ");
-	PUT(uint16_t, OPTION_CLOCK, sizeof("[local]"), 0);
-	PUT_WITH_NUL("[local]");
+	PUT(uint16_t, OPTION_CLOCK, (uint16_t)(strlen(clock_name()) + 1), 0);
+	put(clock_name(), strlen(clock_name()) + 1);
 	if (settings.instance) {
 		PUT(uint16_t, OPTION_BUFFER, sizeof(uint64_t) + sizeof("gpu"), 0);
 
@@ -355,15 +362,22 @@ static void put_trace_dat(void)
 int main(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "requests", 1, NULL, 0 },   { "clients", 1, NULL, 0 },
-		{ "open-waits", 1, NULL, 0 }, { "cpus", 1, NULL, 0 },
-		{ "lose", 1, NULL, 0 },       { "late-cpu", 1, NULL, 0 },
-		{ "attr-size", 1, NULL, 0 },  { "padding", 1, NULL, 0 },
-		{ "instance", 1, NULL, 0 },   { 0 },
+		{ "requests", 1, NULL, 0 },
+		{ "clients", 1, NULL, 0 },
+		{ "open-waits", 1, NULL, 0 },
+		{ "cpus", 1, NULL, 0 },
+		{ "lose", 1, NULL, 0 },
+		{ "late-cpu", 1, NULL, 0 },
+		{ "attr-size", 1, NULL, 0 },
+		{ "padding", 1, NULL, 0 },
+		{ "instance", 1, NULL, 0 },
+		{ "tsc", 1, NULL, 0 },
+		{ 0 },
 	};
 	int64_t *values[] = { &settings.requests,  &settings.clients, &settings.open_waits,
 			      &settings.cpus,      &settings.lose,    &settings.late_cpu,
-			      &settings.attr_size, &settings.padding, &settings.instance };
+			      &settings.attr_size, &settings.padding, &settings.instance,
+			      &settings.tsc };
 	int found, index;
 
 	while ((found = getopt_long(argc, argv, "", options, &index)) == 0)
