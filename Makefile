@@ -22,6 +22,8 @@ TESTS_LEFT_OUT :=
 include $(wildcard mk/features/*.mk)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat-security
+# Not every distribution's compiler has these by default.
+HARDENING := -fstack-protector-strong -fstack-clash-protection
 # Asked once and only when needed, so that `make setup` works before the libraries exist.
 LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))))$(LIBRARY_FLAGS)
@@ -38,7 +40,7 @@ all: $(PROGRAMS)
 
 $(BUILD)/%.o: %.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(SOURCE_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(SOURCE_FLAGS) $(HARDENING) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # Changes only with the list, so that turning a part on or off links again.
 $(BUILD)/objects.txt: FORCE
