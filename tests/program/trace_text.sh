@@ -168,4 +168,13 @@ test_other_files_are_refused_with_the_cause() {
 	assert_refused "$WORK/wide" "UTF-16 text that is damaged at byte 100"
 }
 
+test_a_file_that_is_not_ours_to_read_gets_advice() {
+	local as_user=()
+	[ "$EUID" -ne 0 ] || as_user=(setpriv --bounding-set=-all --inh-caps=-all)
+	make_text
+	chmod 0 "$WORK/clean.txt"
+	assert_status 1 "${as_user[@]}" "$OVERLAY" report "$WORK/clean.txt" 2>"$WORK/error"
+	assert_contains "$WORK/error" "sudo chown"
+}
+
 run_tests "$@"
