@@ -1,6 +1,6 @@
 #!/bin/bash
-# How fast `report` reads, beside `perf script` and `wc -l`, and how it scales. Times are CPU
-# times, user and system together, of files that are in the page cache.
+# How fast `report` reads, beside `perf script` and `wc -l`, and how it scales. The files are in
+# the page cache. `report` has two threads, so each elapsed time has its CPU time beside it.
 . tests/support/harness.sh
 . tests/support/recordings.sh
 . bench/support/bench.sh
@@ -9,21 +9,27 @@ RUNS=${RUNS:-5}
 # Each request makes four events.
 SCENE=(--requests 500000 --clients 8 --open-waits 8 --cpus 4)
 
-cpu_ms_of() {
-	local TIMEFORMAT='%3U %3S'
-	{ time "$@" >/dev/null 2>&1; } 2>&1 | awk '{ print ($1 + $2) * 1000 }'
+# Elapsed, then user and system together.
+ms_of() {
+	local TIMEFORMAT='%3R %3U %3S'
+	{ time "$@" >/dev/null 2>&1; } 2>&1 | awk '{ print $1 * 1000, ($2 + $3) * 1000 }'
+}
+
+# over_runs AWK_EXPRESSION
+over_runs() {
+	awk "{ elapsed_a = \$1; cpu_a = \$2; elapsed_b = \$3; cpu_b = \$4; print $1 }" "$WORK/times" |
+		median_and_spread
 }
 
 # compare TITLE COMMAND PEER_TITLE PEER_COMMAND: by turns, so that both meet the same machine.
 compare() {
-	local run first second
+	local run
 	for ((run = 0; run < RUNS; run++)); do
-		first=$(cpu_ms_of eval "$2") second=$(cpu_ms_of eval "$4")
-		echo "$first $second"
+		echo "$(ms_of eval "$2") $(ms_of eval "$4")"
 	done >"$WORK/times"
-	echo "  $1: $(cut -d ' ' -f 1 "$WORK/times" | median_and_spread) ms"
-	echo "  $3: $(cut -d ' ' -f 2 "$WORK/times" | median_and_spread) ms"
-	echo "  ratio: $(awk '{ print $1 / $2 }' "$WORK/times" | median_and_spread)"
+	echo "  $1: $(over_runs elapsed_a) ms; CPU $(over_runs cpu_a) ms"
+	echo "  $3: $(over_runs elapsed_b) ms; CPU $(over_runs cpu_b) ms"
+	echo "  ratio: $(over_runs 'elapsed_a / elapsed_b'); CPU $(over_runs 'cpu_a / cpu_b')"
 }
 
 # checked_recording [OPTION...] NAME: a fast report counts only if it is right.
@@ -34,7 +40,7 @@ checked_recording() {
 }
 
 peak_kib_of() {
-	command time -f %M "$OVERLAY" report --json "$1" 2>&1 >/dev/null
+	{ command time -f %M "$OVERLAY" report --json "$1" >/dev/null; } 2>&1
 }
 
 against_peers() {
