@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <malloc.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -132,6 +133,8 @@ static void start_child(struct saver *saver)
 	}
 	cairo_surface_destroy(saver->bundle.picture);
 	saver->bundle.picture = NULL;
+	/* malloc would keep room for the next picture of the screen, which is 33 MB at 4K. */
+	malloc_trim(0);
 }
 
 void saver_update(struct saver *saver)

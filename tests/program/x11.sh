@@ -273,6 +273,22 @@ test_hidden_panel_has_no_window_and_is_in_the_screenshot() {
 	assert_equal $((left + width)) 1268
 }
 
+private_kib() {
+	awk '$1 == "RssAnon:" { print $2 }' "/proc/$RUNNING/status"
+}
+
+test_screenshots_leave_no_picture_in_memory() {
+	if grep -q __asan_init "$OVERLAY"; then skip "optional: sanitizers keep what is freed"; fi
+	start_x 2560x1440
+	start_panel --flight-seconds 0
+	save_bundle
+	local before
+	before=$(private_kib)
+	save_bundle
+	save_bundle
+	(($(private_kib) - before < 2560 * 1440 * 4 / 1024 / 2)) || fail "$before KiB, then $(private_kib)"
+}
+
 picture_on_server() {
 	start_x 1280x720 "${@:2}"
 	start_game
