@@ -149,7 +149,7 @@ static bool put_traced(struct account *account, const struct event *event)
 	return true;
 }
 
-OUT_OF_LINE void put_other(struct account *account, const struct event *event)
+static void put_other(struct account *account, const struct event *event)
 {
 	switch (event->kind) {
 	case EVENT_ENABLED:
@@ -228,20 +228,31 @@ static bool speaks_of_earlier_time(const struct event *event)
 	       event->kind == EVENT_ALL_CPUS;
 }
 
+/* Whether the event lies in the range, or before it. */
+OUT_OF_LINE bool put_untraced(struct account *account, const struct event *event)
+{
+	if (marks_time(event))
+		advance(account, event->time_ns);
+	if (account->is_after_range && !speaks_of_earlier_time(event))
+		return false;
+	put_other(account, event);
+	return true;
+}
+
 void account_put(struct account *account, const struct event *event)
 {
 	const struct account_observer *observer = &account->options.observer;
-	bool is_traced = event_is_traced(event);
 
-	if (is_traced || marks_time(event))
+	if (event_is_traced(event)) {
 		advance(account, event->time_ns);
-	if (account->is_after_range && !speaks_of_earlier_time(event))
+		if (account->is_after_range)
+			return;
+		if (put_traced(account, event)) {
+			account->counters.events++;
+			account->counters.late += event->time_ns < account->clock.now;
+		}
+	} else if (!put_untraced(account, event)) {
 		return;
-	if (!is_traced) {
-		put_other(account, event);
-	} else if (put_traced(account, event)) {
-		account->counters.events++;
-		account->counters.late += event->time_ns < account->clock.now;
 	}
 	if (observer->event && !account->is_before_range)
 		observer->event(observer->context, event);

@@ -14,7 +14,7 @@
 
 #include <string.h>
 
-enum { SUSPECT_LIMIT = 16, SLOT_COUNT = 4 * SUSPECT_LIMIT, IN_FLIGHT_SCAN_LIMIT = 256 };
+enum { SUSPECT_LIMIT = 16, SLOT_COUNT = 64, IN_FLIGHT_SCAN_LIMIT = 256 };
 
 /* How long a woken thread may take to reach the end of its wait. */
 #define WAKE_SLACK_NS (2 * NS_PER_MS)
@@ -34,9 +34,10 @@ struct suspect {
 struct inquiry {
 	int64_t from_ns, to_ns;
 	uint64_t own_client_id, own_process_ids[2];
-	struct suspect suspects[SUSPECT_LIMIT];
+	struct suspect slots[SLOT_COUNT];        /* a hash table, by client id */
+	uint64_t used_slots;                     /* a bit for each, which spares clearing them */
+	struct suspect *suspects[SUSPECT_LIMIT]; /* as they were met */
 	size_t count;
-	uint8_t slots[SLOT_COUNT]; /* a hash table of client ids: 1 + the suspect's index, or 0 */
 	bool shows_holder;
 	bool has_true_flights; /* stock i915's last until they are retired, however long that is */
 };
@@ -61,25 +62,14 @@ const struct request *blame_awaited(const struct account *account, const struct 
 	return NULL;
 }
 
-/* NULL for a new one past the limit. */
-static inline struct suspect *suspect_of(struct inquiry *inquiry, struct client_ref client)
+/* The client's slot, or the free one that it would take. */
+static inline size_t slot_of(const struct inquiry *inquiry, uint64_t client_id)
 {
-	size_t slot = client.id % SLOT_COUNT;
+	size_t slot = client_id % SLOT_COUNT;
 
-	for (; inquiry->slots[slot]; slot = (slot + 1) % SLOT_COUNT) {
-		struct suspect *known = &inquiry->suspects[inquiry->slots[slot] - 1];
-
-		if (known->client.id == client.id)
-			return known;
-	}
-	if (inquiry->count == SUSPECT_LIMIT)
-		return NULL;
-
-	struct suspect *added = &inquiry->suspects[inquiry->count++];
-
-	*added = (struct suspect){ client, .counted_from_ns = inquiry->to_ns };
-	inquiry->slots[slot] = (uint8_t)inquiry->count;
-	return added;
+	while ((inquiry->used_slots >> slot & 1) && inquiry->slots[slot].client.id != client_id)
+		slot = (slot + 1) % SLOT_COUNT;
+	return slot;
 }
 
 ALWAYS_INLINE void weigh(struct inquiry *inquiry, const struct owner *owner, int64_t start_ns,
@@ -87,24 +77,33 @@ ALWAYS_INLINE void weigh(struct inquiry *inquiry, const struct owner *owner, int
 {
 	int64_t from_ns = max_i64(start_ns, inquiry->from_ns);
 
-	if (from_ns >= inquiry->to_ns || !owner->client.id ||
-	    owner->client.id == inquiry->own_client_id ||
-	    owner->process_id == inquiry->own_process_ids[0] ||
+	if (from_ns >= inquiry->to_ns || owner->process_id == inquiry->own_process_ids[0] ||
 	    owner->process_id == inquiry->own_process_ids[1])
 		return;
 
-	int64_t length_ns = inquiry->has_true_flights ? end_ns - start_ns
-						      : min_i64(end_ns, inquiry->to_ns) - from_ns;
-	struct suspect *suspect = suspect_of(inquiry, owner->client);
+	int64_t within_ns = max_i64(min_i64(end_ns, inquiry->to_ns) - from_ns, 0);
+	int64_t length_ns = inquiry->has_true_flights ? max_i64(end_ns - start_ns, 0) : within_ns;
+	size_t slot = slot_of(inquiry, owner->client.id);
+	struct suspect *suspect = &inquiry->slots[slot];
 
-	if (!suspect)
-		return;
-	if (from_ns < suspect->counted_from_ns) {
-		suspect->ns += max_i64(min_i64(end_ns, suspect->counted_from_ns) - from_ns, 0);
-		suspect->counted_from_ns = from_ns;
+	if (inquiry->used_slots >> slot & 1) {
+		if (from_ns < suspect->counted_from_ns) {
+			suspect->ns +=
+				max_i64(min_i64(end_ns, suspect->counted_from_ns) - from_ns, 0);
+			suspect->counted_from_ns = from_ns;
+		}
+		suspect->longest_ns = max_i64(suspect->longest_ns, length_ns);
+		suspect->latest_start_ns = max_i64(suspect->latest_start_ns, start_ns);
+	} else if (owner->client.id && owner->client.id != inquiry->own_client_id &&
+		   inquiry->count < SUSPECT_LIMIT) {
+		*suspect = (struct suspect){ .client = owner->client,
+					     .ns = within_ns,
+					     .latest_start_ns = max_i64(start_ns, 0),
+					     .longest_ns = length_ns,
+					     .counted_from_ns = from_ns };
+		inquiry->used_slots |= UINT64_C(1) << slot;
+		inquiry->suspects[inquiry->count++] = suspect;
 	}
-	suspect->longest_ns = max_i64(suspect->longest_ns, length_ns);
-	suspect->latest_start_ns = max_i64(suspect->latest_start_ns, start_ns);
 }
 
 static void weigh_ring(struct inquiry *inquiry, const struct span_ring *ring)
@@ -193,7 +192,7 @@ static void weigh_usage(struct inquiry *inquiry, const struct account *account,
 			const struct engine *engine)
 {
 	for (size_t i = 0; i < inquiry->count; i++) {
-		struct suspect *suspect = &inquiry->suspects[i];
+		struct suspect *suspect = inquiry->suspects[i];
 		const struct engine_usage *usage =
 			account->has_usage ? usage_on(account, suspect->client, engine->identity)
 					   : NULL;
@@ -223,7 +222,7 @@ static size_t rank_suspects(const struct inquiry *inquiry, int64_t floor_ns,
 	size_t count = 0;
 
 	for (size_t i = 0; i < inquiry->count; i++) {
-		const struct suspect *suspect = &inquiry->suspects[i];
+		const struct suspect *suspect = inquiry->suspects[i];
 		size_t place = count;
 
 		if (suspect->ns <= floor_ns)
@@ -253,7 +252,7 @@ size_t blame_find(const struct account *account, const struct thread *thread,
 	inquiry.own_process_ids[0] = thread->process->id;
 	inquiry.own_process_ids[1] = awaited->owner.process_id;
 	inquiry.count = 0;
-	memset(inquiry.slots, 0, sizeof(inquiry.slots));
+	inquiry.used_slots = 0;
 	inquiry.shows_holder = engine_shows_holder(engine);
 	inquiry.has_true_flights = engine->has_ready;
 	if (inquiry.shows_holder) {

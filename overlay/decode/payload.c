@@ -205,9 +205,13 @@ static const char *take_hexadecimal(const char *at, const char *end, uint64_t *n
 	return at;
 }
 
-/* Returns where the number ends, or NULL if it is none. strtoull would need a NUL, and is slow. */
-static inline const char *take_number(const char *at, const char *end, enum value_type type,
-				      uint64_t *number)
+static inline bool ends_number(const char *start, const char *after, const char *end)
+{
+	return after != start && (after == end || roles[(uint8_t)*after]);
+}
+
+OUT_OF_LINE const char *take_any_number(const char *at, const char *end, enum value_type type,
+					uint64_t *number)
 {
 	bool is_negative = at < end && *at == '-';
 
@@ -220,11 +224,20 @@ static inline const char *take_number(const char *at, const char *end, enum valu
 	const char *after = type == VALUE_HEX ? take_hexadecimal(at, end, number)
 					      : take_decimal(at, end, number);
 
-	if (after == at || (after < end && !roles[(uint8_t)*after]))
+	if (!ends_number(at, after, end))
 		return NULL;
 	if (is_negative)
 		*number = -*number;
 	return after;
+}
+
+/* Returns where the number ends, or NULL if it is none. strtoull would need a NUL, and is slow. */
+static inline const char *take_number(const char *at, const char *end, enum value_type type,
+				      uint64_t *number)
+{
+	const char *after = type == VALUE_HEX ? at : take_decimal(at, end, number);
+
+	return ends_number(at, after, end) ? after : take_any_number(at, end, type, number);
 }
 
 bool span_take_number(struct span *text, enum value_type type, uint64_t *number)

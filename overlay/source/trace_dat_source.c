@@ -152,7 +152,7 @@ static enum source_step read_more(struct trace_dat_source *dat, struct error *er
 	bool is_sound = message.size <= RECORD_SIZE_LIMIT && message.value >= 0 &&
 			(uint64_t)message.time_ns < (uint64_t)RECORD_TIME_LIMIT;
 
-	if (is_sound && !held.has_overrun) {
+	if (is_sound && header && body.at) {
 		buffer->start += sizeof(message) + message.size;
 		return read_message(dat, &message, body, error) ? SOURCE_RECORD : SOURCE_FAILED;
 	}

@@ -104,6 +104,17 @@ test_shuffled_lines_are_sorted() {
 	assert_true_totals
 }
 
+# Far enough in that a thread reads ahead by then.
+test_names_and_errors_late_in_a_long_text() {
+	make_text --requests 30000
+	sed -i '100000,$s/client 0/newcomer/' "$WORK/clean.txt"
+	report --sort pid "$WORK/clean.txt"
+	assert_true_totals
+	assert_report '[.clients[].name] == ["newcomer", "client 1"]'
+	printf '%070000d\n' 0 >>"$WORK/clean.txt"
+	assert_refused "$WORK/clean.txt" "line 120002 is longer"
+}
+
 test_lines_too_far_out_of_order_are_counted() {
 	make_text --requests 30000
 	{ tail -n +6 "$WORK/clean.txt" && sed -n 2,5p "$WORK/clean.txt"; } | report -
