@@ -4,6 +4,8 @@
 
 #include "record.h"
 
+#include <string.h>
+
 enum { FIELD_LIMIT = 8, KEY_ENDINGS = 32 };
 
 enum value_type {
@@ -75,6 +77,14 @@ bool span_take_number(struct span *text, enum value_type type, uint64_t *number)
 
 /* Copies as much as fits, with a NUL. */
 void span_copy(char *text, size_t size, struct span span);
+
+static inline void values_clear(struct values *values, const struct layout *layout)
+{
+	values->present = 0;
+	memset(values->numbers, 0, sizeof(values->numbers));
+	for (uint32_t left = layout->strings; left; left &= left - 1)
+		values->strings[__builtin_ctz(left)] = (struct span){ "", 0 };
+}
 
 static inline bool values_has(const struct values *values, unsigned field)
 {
