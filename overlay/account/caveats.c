@@ -99,7 +99,8 @@ static void tell_what_is_missing(struct writer *writer, const struct account *ac
 		    "zero.",
 		    "requests not measured");
 	for (size_t i = 0; i < snapshot->engine_count; i++) {
-		if (snapshot->engines[i].busy_ns == NOT_MEASURED) {
+		if (snapshot->engines[i].busy_ns == NOT_MEASURED &&
+		    snapshot->engines[i].run_mean_ns == NOT_MEASURED) {
 			say(writer, false, "no-engine-times",
 			    "the events do not show when requests start and end on the engine.",
 			    "some engine times not measured");

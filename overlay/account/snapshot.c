@@ -109,11 +109,13 @@ static void fill_engines(const struct account *account, size_t window, struct sn
 		const struct engine_tally *tally = &engine->tally[window];
 		struct engine_figures *figures = &snapshot->engines[i];
 		bool is_timed = engine_shows_holder(engine);
+		bool has_busy_time =
+			is_timed && (snapshot->rate_duration_ns || !snapshot->duration_ns);
 
 		*figures = (struct engine_figures){
 			.requests = snapshot->requests_measured ? tally->requests : NOT_MEASURED,
-			.busy_ns = is_timed ? occupancy_busy_ns(&engine->load, clock, window)
-					    : NOT_MEASURED,
+			.busy_ns = has_busy_time ? occupancy_busy_ns(&engine->load, clock, window)
+						 : NOT_MEASURED,
 			.run_mean_ns = mean_if(is_timed, tally->run),
 			.queued_mean_ns = mean_if(is_timed, tally->queued),
 			.submit_delay_mean_ns = mean_if(true, tally->delays[DELAY_SUBMIT]),
@@ -126,7 +128,7 @@ static void fill_engines(const struct account *account, size_t window, struct sn
 
 		struct gpu_figures *gpu = gpu_called(snapshot, figures->device);
 
-		if (is_timed)
+		if (has_busy_time)
 			gpu->busy_ns = occupancy_busy_ns(&engine->device_keeper->device_load, clock,
 							 window);
 	}

@@ -145,6 +145,16 @@ test_rates_begin_where_tracefs_says_that_the_last_cpu_does() {
 	assert_note "CPUs start at different times"
 }
 
+test_a_range_before_the_last_cpu_starts_has_no_busy_time() {
+	local job="dev=0, fence=7:1, ring=gfx"
+	printf '%s\n' "game-1 [0] 1.000000: drm_vblank_event: crtc=0, seq=0" \
+		"game-1 [0] 1.050000: drm_sched_job_queue: $job" \
+		"game-1 [0] 1.100000: drm_sched_job_run: $job" \
+		"game-1 [0] 1.200000: drm_sched_job_done: $job" '##### CPU 1 buffer started ####' \
+		"game-1 [1] 3.000000: drm_vblank_event: crtc=0, seq=1" | report --to 1 -
+	assert_report '.engines[0] | .busy_ns == null and .run_mean_ns == 100000000'
+}
+
 test_unreadable_lines_are_counted_and_placed() {
 	make_text
 	sed '7s/\[.*//; 30s/:/ /g' "$WORK/clean.txt" | report -
