@@ -13,6 +13,10 @@ fi
 readonly WAIT_IOCTLS='cmd == 0xc02064c3 || cmd == 0xc02864c3 || cmd == 0xc02864ca ||
 	cmd == 0xc03064ca || cmd == 0xc048644a'
 
+has_no_capture_process() {
+	! pgrep --runstates D,R,S --exact gpu-overlay-cap >/dev/null
+}
+
 # traced TRACER METHOD COMMAND...
 traced() {
 	local events=(-e "$GPU_EVENTS")
@@ -31,13 +35,15 @@ traced() {
 			"${@:3}" 2>/dev/null
 		# An event that is dropped costs less.
 		assert_json "$WORK/summary" '.lost_events == 0 and .events > 0'
+		# Its probes take a while to go, and would be charged to the next tracer.
+		wait_until has_no_capture_process
 		;;
 	esac
 }
 
 # table HEADING ROUNDS 'METHOD...' COMMAND...: the command prints three figures a line.
 table() {
-	local setups=("nothing off") setup method round column
+	local setups=("nothing off") setup method round column label cell
 	for method in $3; do setups+=("gpu-overlay $method" "perf $method"); done
 	for ((round = 0; round < $2; round++)); do
 		for setup in "${setups[@]}"; do
@@ -45,14 +51,20 @@ table() {
 			traced $setup "${@:4}" >>"$WORK/$setup"
 		done
 	done
-	printf '%-12s %-13s %-22s %-22s %s\n' "traced by" "way in" "$1" getppid "another ioctl"
+	printf '%-28s %-22s %-22s %s\n' "" "$1" getppid "another ioctl"
 	for setup in "${setups[@]}"; do
-		printf '%-12s %-13s' "${setup% *}" "${setup#* }"
+		if grep -vxE '[0-9]+ [0-9]+ [0-9]+' "$WORK/$setup"; then fail "no figures from $setup"; fi
+		if [ "$setup" = "${setups[0]}" ]; then label=untraced; else label="+ ${setup/ /, }"; fi
+		printf '%-28s' "$label"
 		for column in 1 2 3; do
-			printf ' %-22s' "$(cut -d ' ' -f $column "$WORK/$setup" | median_and_spread)"
+			# Less the untraced figure of the same round.
+			cell=$(paste "$WORK/$setup" "$WORK/${setups[0]}" | awk -v at=$column -v label="$label" \
+				'{ print (label == "untraced" ? $at : $at - $(at + 3)) }' | median_and_spread)
+			printf ' %-22s' "$cell"
 		done
 		echo
 	done
+	for setup in "${setups[@]}"; do rm "$WORK/$setup"; done
 }
 
 # Both are run through `bash -c`, under a tracer.
@@ -61,11 +73,13 @@ one_event_and_two_calls() {
 		"$("$BUILD/bench/tools/call_cost" 200000)"
 }
 
+# The guest's one clock also counts what its other CPUs do, so most rounds must be over before a
+# ring has to be drained.
 one_wait_and_two_calls() {
-	for _ in 1 2 3; do
-		echo "$(("$("$BUILD/vm/syncobj_client_64" cost 2000 |
-			sed -E 's/.*total_ns": ([0-9]+).*/\1/')" / 2000))" \
-			"$("$BUILD/bench/tools/call_cost" 5000)"
+	for _ in {1..7}; do
+		echo "$(("$("$BUILD/vm/syncobj_client_64" cost 100 |
+			sed -E 's/.*total_ns": ([0-9]+).*/\1/')" / 100))" \
+			"$("$BUILD/bench/tools/call_cost" 100)"
 	done
 }
 
@@ -76,7 +90,7 @@ measure_on_this_kernel() {
 	add_probes 'request_(add|retire|wait)'
 	GPU_EVENTS='i915:*'
 	echo "Nanoseconds for each. The GPU event is a uprobe, which costs more than a driver's own."
-	table "GPU event" 5 'off syscalls raw-syscalls' bash -c one_event_and_two_calls
+	table "GPU event" "${ROUNDS:-9}" 'off syscalls raw-syscalls' bash -c one_event_and_two_calls
 }
 
 measure_in_the_guest() {
@@ -85,17 +99,21 @@ measure_in_the_guest() {
 		'r:waits/leave drm_syncobj_wait_ioctl ret=%ax:s32' >>"$TRACEFS/kprobe_events"
 	GPU_EVENTS=drm:drm_vblank_event
 	echo "Instructions for each, on Debian's 6.12 kernel with $(nproc) CPUs."
-	table "sync object wait" 1 'kprobes syscalls raw-syscalls' bash -c one_wait_and_two_calls
+	table "sync object wait" 1 "${METHODS[*]}" bash -c one_wait_and_two_calls
 }
 
 boot_the_guest() {
 	command -v qemu-system-x86_64 >/dev/null || skip "kprobes need: make setup test-vm"
 	make --silent BUILD="$BUILD" vm-programs
-	tests/vm/machine/boot "$0" | grep -v '^# exit status 0'
+	tests/vm/machine/boot "$0" kprobes syscalls raw-syscalls | grep -v '^# exit status 0'
+	# Each CPU's event is a probe of its own, and every one of them runs on every wait.
+	VM_CPUS=16 tests/vm/machine/boot "$0" kprobes | grep -v '^# exit status 0'
 }
 
 if [ -n "${IS_GUEST:-}" ]; then
+	METHODS=("$@")
 	run_measurements measure_in_the_guest
 else
-	run_measurements measure_on_this_kernel boot_the_guest
+	(($#)) || set -- measure_on_this_kernel boot_the_guest
+	run_measurements "$@"
 fi
