@@ -6,6 +6,11 @@
 
 export TRACEFS=/sys/kernel/tracing SYNCOBJ_CLIENT=$BUILD/vm/syncobj_client
 
+# While the guest waits for a file from the host its clock races ahead, by more the busier the host
+# is. So nothing that is timed, or waited for, may be the first to read these.
+cat "$OVERLAY" "$OVERLAY-capture" "$SYNCOBJ_CLIENT"_{32,64} >/dev/null
+"$OVERLAY" --demo --display none --duration 0.1 --json >/dev/null
+
 # Drivers register their tracepoints without any hardware. They stay for the tests that follow.
 load_drivers() {
 	local driver name

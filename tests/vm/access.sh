@@ -122,7 +122,8 @@ test_a_new_member_is_told_to_log_in_again() {
 	assert_says "$WORK/doctor" "log out and in again"
 }
 
-test_a_member_keeps_only_what_a_returning_cpu_needs() {
+# check_what_a_member_keeps CAPABILITIES
+check_what_a_member_keeps() {
 	prepare
 	follow_doctor
 	launch "$WORK/lines" "$WORK/err" setpriv --reuid player --regid player --init-groups \
@@ -130,14 +131,24 @@ test_a_member_keeps_only_what_a_returning_cpu_needs() {
 	RUNNING=$STARTED
 	wait_until test -s "$WORK/lines"
 	assert_equal "$(status_field "$STARTED" CapPrm)" 0000000000000000
-	# CAP_PERFMON, CAP_SYS_ADMIN and CAP_IPC_LOCK.
-	assert_equal "$(status_field "$(capture_of "$STARTED")" CapPrm)" 0000004000204000
+	assert_equal "$(status_field "$(capture_of "$STARTED")" CapPrm)" "$1"
+	assert_status 2 as player ls "/proc/$(capture_of "$STARTED")/fd"
 	echo 0 >/sys/devices/system/cpu/cpu1/online
 	echo 1 >/sys/devices/system/cpu/cpu1/online
 	sleep 0.5
 	taskset -c 1 "${SYNCOBJ_CLIENT}_32" crowd 2 >"$WORK/truth.json"
 	stop_overlay
 	assert_exact
+}
+
+test_a_member_keeps_only_what_a_returning_cpu_needs() {
+	# CAP_PERFMON, CAP_SYS_ADMIN and CAP_IPC_LOCK.
+	check_what_a_member_keeps 0000004000204000
+}
+
+test_cap_sys_admin_is_given_up_where_the_kernel_does_without() {
+	set_paranoid 2
+	check_what_a_member_keeps 0000004000004000
 }
 
 test_a_member_may_not_say_where_tracefs_is() {
