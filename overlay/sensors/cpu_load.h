@@ -4,11 +4,13 @@
 
 #include "gauge_set.h"
 
-/* A zeroed one is ready. */
 struct cpu_load {
+	int stat_fd; /* kept open, since opening it costs as much as reading it */
 	struct counter busy, total;
 };
 
-void cpu_load_read(struct cpu_load *load, int procfs, struct gauge_set *readings);
+void cpu_load_init(struct cpu_load *load, int procfs);
+void cpu_load_finish(struct cpu_load *load);
+void cpu_load_read(struct cpu_load *load, struct gauge_set *readings);
 
 #endif

@@ -70,6 +70,7 @@ struct sensors *sensors_open(const struct sensors_options *options, struct error
 	sensors->procfs = folder_open(AT_FDCWD, options->procfs);
 	sensors->sysfs = folder_open(AT_FDCWD, options->sysfs);
 	sensors->sysfs_path = duplicate_text(options->sysfs);
+	cpu_load_init(&sensors->cpu_load, sensors->procfs);
 	open_gpus(sensors, grants);
 	sensors->clients = drm_clients_create(sensors->procfs, options->procfs, &sensors->gpus);
 	if (options->gpu && !gpus_choose(&sensors->gpus, options->gpu, error)) {
@@ -88,6 +89,7 @@ void sensors_close(struct sensors *sensors)
 		return;
 	live_oa_close(sensors->oa);
 	drm_clients_destroy(sensors->clients);
+	cpu_load_finish(&sensors->cpu_load);
 	pmu_gauges_destroy(sensors->rapl);
 	for (size_t i = 0; i < sensors->gpus.count; i++)
 		gpu_finish(&sensors->gpus.items[i]);
@@ -128,7 +130,7 @@ static void collect_machine(struct sensors *sensors, int64_t time_ns,
 {
 	struct gauge_set readings = { .count = 0 };
 
-	cpu_load_read(&sensors->cpu_load, sensors->procfs, &readings);
+	cpu_load_read(&sensors->cpu_load, &readings);
 	pmu_gauges_read(sensors->rapl, &readings);
 	file_gauges_read(&sensors->rapl_files, time_ns, &readings);
 
