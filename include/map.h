@@ -38,6 +38,12 @@ static inline void *map_get(const struct map *map, uint64_t key)
 	return map->count ? map_slot_for(map, key)->value : NULL;
 }
 
+/* The map must have some capacity. */
+static inline void map_prefetch(const struct map *map, uint64_t key)
+{
+	__builtin_prefetch(&map->slots[map_mix(key) & (map->capacity - 1)]);
+}
+
 void map_put(struct map *map, uint64_t key, void *value); /* replaces; `value` is never NULL */
 void *map_remove(struct map *map, uint64_t key);          /* the value, or NULL */
 void map_finish(struct map *map);                         /* leaves the values to their owner */

@@ -9,6 +9,7 @@ enum {
 	UNFOLLOWED_LIMIT = 256,
 	/* A wait ends, and looks for its request, soon after that has finished. */
 	DONE_LIMIT = 256,
+	CACHE_LINE = 64,
 };
 
 /* From naming a dependency that is already met, the scheduler goes straight on to run the job. */
@@ -112,6 +113,23 @@ void requests_flush(struct account *account)
 		forget(account, oldest_of(&account->requests.done));
 }
 
+/*
+ * Live, the oldest request has left the caches by the time that it is forgotten. So fetch its
+ * place in the map, and the request after it, while other events are being handled.
+ */
+static void prefetch_oldest(const struct requests *requests, struct list *list)
+{
+	if (list_is_empty(list))
+		return;
+
+	const struct request *oldest = oldest_of(list);
+	const char *next = (const char *)oldest->age_link.next - offsetof(struct request, age_link);
+
+	map_prefetch(&requests->by_key, oldest->key);
+	for (size_t offset = 0; offset < sizeof(*oldest) + CACHE_LINE; offset += CACHE_LINE)
+		__builtin_prefetch(next + offset);
+}
+
 static struct request *add_request(struct account *account, uint64_t key)
 {
 	struct requests *requests = &account->requests;
@@ -139,6 +157,7 @@ static struct request *add_request(struct account *account, uint64_t key)
 	map_put(&requests->by_key, key, request);
 	list_append(&requests->in_flight, &request->age_link);
 	requests->in_flight_count++;
+	prefetch_oldest(requests, requests->has_finishes ? &requests->done : &requests->in_flight);
 	return request;
 }
 
