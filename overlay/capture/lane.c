@@ -23,7 +23,7 @@
 enum {
 	FORMAT_LOST = 1 << 4, /* PERF_FORMAT_LOST, which older headers lack */
 	SMALLEST_FALLBACK_RING = 64 << 10,
-	HIGHEST_WATERMARK = 256 << 10,
+	HIGHEST_WATERMARK = 512 << 10,
 };
 
 static int try_event(struct perf_event_attr *attr, int32_t cpu)
