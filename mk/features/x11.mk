@@ -1,2 +1,2 @@
-# For the desktop's scale, which is an X resource.
-LIBRARIES += xcb-xrm
+# For the desktop's scale, which is an X resource, and to hear of compositors that come and go.
+LIBRARIES += xcb-xrm xcb-xfixes

@@ -10,7 +10,8 @@ start_still_panel() {
 		game-10 [000] 1.000000: i915_request_add: dev=0, engine=0:0, ctx=3, seqno=1, tail=0
 		game-10 [000] 1.001000: i915_request_add: dev=0, engine=0:0, ctx=3, seqno=2, tail=0
 	END
-	launch /dev/null "$WORK/err" "$OVERLAY" replay "$WORK/trace.txt" --output-dir "$WORK/saved" "$@"
+	launch /dev/null "$WORK/err" "$OVERLAY" replay "$WORK/trace.txt" --duration 600 \
+		--output-dir "$WORK/saved" "$@"
 	RUNNING=$STARTED
 	wait_until panel_is_painted
 }
@@ -98,14 +99,22 @@ game_shows_through() {
 	((16#${colour:0:2} > 120 && 16#${colour:0:2} < 160))
 }
 
+panel_has_depth() {
+	xwininfo -id "$(panel_window)" | grep -q "Depth: $1"
+}
+
 test_compositor_blends_the_panel_and_without_one_it_is_dark_with_round_corners() {
 	start_x
 	start_game
 	start_still_panel --opacity 0.5
 	((16#$(colour_in_panel) < 16#200000))
 	assert_equal "$("$TOOLS/pixels" at "$WORK/screen.png" "$PANEL_X" "$PANEL_Y")" $GAME_COLOUR
+	panel_has_depth 24
 	start_picom
 	wait_until game_shows_through
+	end_process "$STARTED"
+	wait_until panel_has_depth 24
+	wait_until panel_is_painted
 }
 
 test_stays_above_games_that_start_or_rise_later() {

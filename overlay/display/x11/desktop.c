@@ -7,6 +7,7 @@
 #include <string.h>
 #include <xcb/randr.h>
 #include <xcb/xcb_xrm.h>
+#include <xcb/xfixes.h>
 
 #define UNSCALED_DPI 96.0
 
@@ -187,14 +188,32 @@ bool desktop_connect(struct x11 *x11, enum server_kind *kind, struct error *erro
 	return true;
 }
 
-bool desktop_has_compositor(struct x11 *x11)
+static xcb_atom_t compositor_selection(struct x11 *x11)
 {
 	char name[32];
 
 	snprintf(name, sizeof(name), "_NET_WM_CM_S%d", x11->screen_number);
+	return x11_atom(x11, name);
+}
 
-	xcb_get_selection_owner_reply_t *reply =
-		x11_reply(x11, xcb_get_selection_owner(x11->xcb, x11_atom(x11, name)).sequence);
+uint8_t desktop_watch_compositor(struct x11 *x11)
+{
+	if (!x11_has_extension(x11, &xcb_xfixes_id))
+		return 0;
+	free(x11_reply(x11, xcb_xfixes_query_version(x11->xcb, 1, 0).sequence));
+	xcb_xfixes_select_selection_input(
+		x11->xcb, x11->screen->root, compositor_selection(x11),
+		XCB_XFIXES_SELECTION_EVENT_MASK_SET_SELECTION_OWNER |
+			XCB_XFIXES_SELECTION_EVENT_MASK_SELECTION_WINDOW_DESTROY |
+			XCB_XFIXES_SELECTION_EVENT_MASK_SELECTION_CLIENT_CLOSE);
+	return xcb_get_extension_data(x11->xcb, &xcb_xfixes_id)->first_event +
+	       XCB_XFIXES_SELECTION_NOTIFY;
+}
+
+bool desktop_has_compositor(struct x11 *x11)
+{
+	xcb_get_selection_owner_reply_t *reply = x11_reply(
+		x11, xcb_get_selection_owner(x11->xcb, compositor_selection(x11)).sequence);
 	bool has_owner = reply && reply->owner;
 
 	free(reply);

@@ -12,6 +12,9 @@ bool desktop_connect(struct x11 *x11, enum server_kind *kind, struct error *erro
 
 bool desktop_has_compositor(struct x11 *x11);
 
+/* The type of the XFixes event that tells of one starting or ending; 0 if the server has none. */
+uint8_t desktop_watch_compositor(struct x11 *x11);
+
 /*
  * The monitor called `wanted`, or for NULL the focused window's. If there is no such monitor, it
  * gives the latter and false. With no focused window, `monitor` stays the one that it was.

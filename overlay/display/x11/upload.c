@@ -77,7 +77,7 @@ static void send_shared(struct upload *upload, const struct window *window, cair
 		cairo_region_get_rectangle(upload->unsent, i, &part);
 		xcb_shm_put_image(window->x11->xcb, window->id, window->context, whole.width,
 				  whole.height, part.x, part.y, part.width, part.height,
-				  (int16_t)part.x, (int16_t)part.y, window->depth,
+				  (int16_t)part.x, (int16_t)part.y, window->format.depth,
 				  XCB_IMAGE_FORMAT_Z_PIXMAP, false, upload->segment, 0);
 	}
 	cairo_region_subtract_rectangle(upload->unsent, &whole);
@@ -96,8 +96,8 @@ static void send_strip(struct upload *upload, const struct window *window, cairo
 	part.height = (int)min_i64(part.height, STRIP_SIZE / stride);
 	picture_copy(strip, stride, panel, part);
 	xcb_put_image(window->x11->xcb, XCB_IMAGE_FORMAT_Z_PIXMAP, window->id, window->context,
-		      part.width, part.height, (int16_t)part.x, (int16_t)part.y, 0, window->depth,
-		      stride * part.height, strip);
+		      part.width, part.height, (int16_t)part.x, (int16_t)part.y, 0,
+		      window->format.depth, stride * part.height, strip);
 	cairo_region_subtract_rectangle(upload->unsent, &part);
 }
 

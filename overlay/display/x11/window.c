@@ -20,6 +20,20 @@ static xcb_visualid_t find_visual(const xcb_screen_t *screen, uint8_t depth)
 	return XCB_NONE;
 }
 
+/* Of that depth, or else of the other. Depth 32 comes with the Composite extension. */
+static struct pixel_format choose_format(struct x11 *x11, uint8_t depth, uint8_t other_depth)
+{
+	struct pixel_format format = { .depth = find_visual(x11->screen, depth) ? depth
+										: other_depth,
+				       .colormap = xcb_generate_id(x11->xcb) };
+
+	format.visual = find_visual(x11->screen, format.depth);
+	if (format.visual)
+		xcb_create_colormap(x11->xcb, XCB_COLORMAP_ALLOC_NONE, format.colormap,
+				    x11->screen->root, format.visual);
+	return format;
+}
+
 bool window_init(struct window *window, struct x11 *x11, bool is_for_gamescope, struct error *error)
 {
 	const xcb_setup_t *setup = xcb_get_setup(x11->xcb);
@@ -28,22 +42,28 @@ bool window_init(struct window *window, struct x11 *x11, bool is_for_gamescope, 
 
 	*window = (struct window){
 		.x11 = x11,
-		/* Depth 32 comes with the Composite extension. */
-		.depth = find_visual(x11->screen, 32) ? 32 : 24,
+		.opaque = choose_format(x11, 24, 32),
+		.translucent = choose_format(x11, 32, 24),
 		.is_for_gamescope = is_for_gamescope,
 		.overlay_atom = x11_atom(x11, "GAMESCOPE_EXTERNAL_OVERLAY"),
 		.no_focus_atom = x11_atom(x11, "GAMESCOPE_NO_FOCUS"),
 		.shadow_atom = x11_atom(x11, "_COMPTON_SHADOW"),
 	};
-	window->visual = find_visual(x11->screen, window->depth);
-	if (!setup || !window->visual || setup->image_byte_order != byte_order ||
+	window->format = window->translucent;
+	if (!setup || !window->format.visual || setup->image_byte_order != byte_order ||
 	    !x11_has_extension(x11, &xcb_shape_id))
 		return error_set(error, "the X server lacks 24-bit colour or the SHAPE extension: "
 					"use --display terminal");
-	window->colormap = xcb_generate_id(x11->xcb);
-	xcb_create_colormap(x11->xcb, XCB_COLORMAP_ALLOC_NONE, window->colormap, x11->screen->root,
-			    window->visual);
 	return true;
+}
+
+void window_set_blended(struct window *window, bool is_blended)
+{
+	struct pixel_format format = is_blended ? window->translucent : window->opaque;
+
+	if (format.depth != window->format.depth)
+		window_remove(window);
+	window->format = format;
 }
 
 /* A border pixel and a colormap are required of a window whose depth is not its parent's. */
@@ -56,12 +76,12 @@ static xcb_window_t create(struct window *window, xcb_window_t parent, cairo_rec
 		.bit_gravity = XCB_GRAVITY_NORTH_WEST,
 		.override_redirect = true,
 		.event_mask = events,
-		.colormap = window->colormap,
+		.colormap = window->format.colormap,
 	};
 
 	xcb_create_window_aux(
-		xcb, window->depth, id, parent, (int16_t)area.x, (int16_t)area.y, area.width,
-		area.height, 0, XCB_WINDOW_CLASS_INPUT_OUTPUT, window->visual,
+		xcb, window->format.depth, id, parent, (int16_t)area.x, (int16_t)area.y, area.width,
+		area.height, 0, XCB_WINDOW_CLASS_INPUT_OUTPUT, window->format.visual,
 		XCB_CW_BACK_PIXEL | XCB_CW_BORDER_PIXEL | XCB_CW_BIT_GRAVITY |
 			XCB_CW_OVERRIDE_REDIRECT | XCB_CW_EVENT_MASK | XCB_CW_COLORMAP,
 		&values);

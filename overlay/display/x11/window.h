@@ -7,9 +7,11 @@
 
 struct window {
 	struct x11 *x11;
-	xcb_visualid_t visual;
-	uint8_t depth;
-	xcb_colormap_t colormap;
+	struct pixel_format {
+		xcb_visualid_t visual;
+		uint8_t depth;
+		xcb_colormap_t colormap;
+	} opaque, translucent, format;
 	bool is_for_gamescope;
 	xcb_atom_t overlay_atom, no_focus_atom, shadow_atom;
 
@@ -22,6 +24,12 @@ struct window {
 
 bool window_init(struct window *window, struct x11 *x11, bool is_for_gamescope,
 		 struct error *error);
+
+/*
+ * Says whether a compositor would blend it. Without one, alpha only makes the server keep a second
+ * copy of the window and composite that itself, on the GPU that we measure.
+ */
+void window_set_blended(struct window *window, bool is_blended);
 
 /* Creates it if need be. Returns whether its pixels were lost. */
 bool window_place(struct window *window, cairo_rectangle_int_t area, int corner_radius);

@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 #include <xcb/randr.h>
+#include <xcb/xfixes.h>
 
 /* Two windows that both insist on the top must not keep the server busy. */
 #define RAISE_PERIOD_NS (250 * NS_PER_MS)
@@ -29,6 +30,8 @@ struct x11_display {
 	struct window window;
 	struct upload upload;
 	xcb_atom_t active_window_atom;
+	uint8_t compositor_event; /* 0 where there is none */
+	bool is_blended;
 
 	struct monitor monitor;
 	bool is_wanted; /* between show and hide */
@@ -91,6 +94,7 @@ static void update_window(struct x11_display *display)
 
 	area.x += display->monitor.area.x;
 	area.y += display->monitor.area.y;
+	window_set_blended(&display->window, display->is_blended);
 	if (!display->window.id)
 		watch_desktop(display, true);
 	if (window_place(&display->window, area, display->image.corner_radius))
@@ -161,7 +165,10 @@ static void take_event(struct x11_display *display, const xcb_generic_event_t *e
 	const xcb_configure_notify_event_t *configured = (const void *)event;
 	const xcb_map_notify_event_t *mapped = (const void *)event;
 	const xcb_property_notify_event_t *changed = (const void *)event;
+	const xcb_xfixes_selection_notify_event_t *selection = (const void *)event;
 
+	if (display->compositor_event && event->response_type == display->compositor_event)
+		display->is_blended = selection->owner != XCB_NONE;
 	switch (event->response_type) {
 	case XCB_EXPOSE:
 		cairo_region_union_rectangle(display->upload.unsent,
@@ -292,6 +299,9 @@ static bool prepare(struct x11_display *display, struct error *error)
 		return error_set(error, "cannot listen to the X server: %s", strerror(errno));
 	upload_init(&display->upload, x11);
 	display->active_window_atom = x11_atom(x11, "_NET_ACTIVE_WINDOW");
+	if (display->server == SERVER_PLAIN)
+		display->compositor_event = desktop_watch_compositor(x11);
+	display->is_blended = !display->compositor_event || desktop_has_compositor(x11);
 	display->keys = keys_open(display->options.hotkeys);
 	keys_add_to_epoll(display->keys, display->base.fd);
 	watch_socket(display, EPOLL_CTL_ADD);
