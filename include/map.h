@@ -16,16 +16,16 @@ struct map {
 	size_t capacity, count;
 };
 
-/* Keys are counters in either half, so both halves must reach the low bits. */
-static inline size_t map_mix(uint64_t key)
+/* A place below `count`. The product's top bits spread a counter in either half most evenly. */
+static inline size_t map_place_of(uint64_t key, size_t count)
 {
-	return (size_t)((key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+	return (size_t)(((key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32) * count >> 32);
 }
 
 /* The key's slot, or the free one that it would take. The map must have some capacity. */
 static inline struct map_slot *map_slot_for(const struct map *map, uint64_t key)
 {
-	size_t index = map_mix(key) & (map->capacity - 1);
+	size_t index = map_place_of(key, map->capacity);
 
 	while (map->slots[index].key != key && map->slots[index].value)
 		index = (index + 1) & (map->capacity - 1);

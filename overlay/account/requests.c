@@ -2,6 +2,7 @@
 #include "state.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
 	IN_FLIGHT_LIMIT = 65536,
@@ -14,6 +15,18 @@ enum {
 
 /* From naming a dependency that is already met, the scheduler goes straight on to run the job. */
 #define DEPENDENCY_CHECK_NS (200 * NS_PER_US)
+
+/* Copying it is several times as fast as what GCC makes of a literal. */
+static const struct request unseen = {
+	.dependency = REQUEST_KEY_NONE,
+	.submit_ns = NOT_MEASURED,
+	.ready_ns = NOT_MEASURED,
+	.unblocked_ns = NOT_MEASURED,
+	.dispatch_ns = NOT_MEASURED,
+	.start_ns = NOT_MEASURED,
+	.signal_ns = NOT_MEASURED,
+	.finish_ns = NOT_MEASURED,
+};
 
 void requests_init(struct requests *requests)
 {
@@ -144,16 +157,9 @@ static struct request *add_request(struct account *account, uint64_t key)
 
 	struct request *request = pool_take(&requests->pool, sizeof(*request));
 
-	*request = (struct request){ .key = key,
-				     .id = ++requests->last_id,
-				     .dependency = REQUEST_KEY_NONE,
-				     .submit_ns = NOT_MEASURED,
-				     .ready_ns = NOT_MEASURED,
-				     .unblocked_ns = NOT_MEASURED,
-				     .dispatch_ns = NOT_MEASURED,
-				     .start_ns = NOT_MEASURED,
-				     .signal_ns = NOT_MEASURED,
-				     .finish_ns = NOT_MEASURED };
+	memcpy(request, &unseen, sizeof(*request));
+	request->key = key;
+	request->id = ++requests->last_id;
 	map_put(&requests->by_key, key, request);
 	list_append(&requests->in_flight, &request->age_link);
 	requests->in_flight_count++;

@@ -45,7 +45,8 @@ void *map_remove(struct map *map, uint64_t key)
 		return NULL;
 	/* Close the hole, so that no later entry is cut off from its home. */
 	for (size_t i = (hole + 1) & mask; map->slots[i].value; i = (i + 1) & mask) {
-		if (((i - map_mix(map->slots[i].key)) & mask) >= ((i - hole) & mask)) {
+		if (((i - map_place_of(map->slots[i].key, map->capacity)) & mask) >=
+		    ((i - hole) & mask)) {
 			map->slots[hole] = map->slots[i];
 			hole = i;
 		}

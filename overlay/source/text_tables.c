@@ -34,7 +34,7 @@ bool text_tables_task(struct text_tables *tables, struct slice text, struct text
 	if (!size || size > KNOWN_TASK_SIZE)
 		return text_task_parse(text, task);
 
-	struct known_task *known = &tables->tasks[map_mix(key_of(text)) % KNOWN_TASK_COUNT];
+	struct known_task *known = &tables->tasks[map_place_of(key_of(text), KNOWN_TASK_COUNT)];
 
 	if (known->size != size || memcmp(known->text, text.start, size) != 0) {
 		memcpy(known->text, text.start, size);
