@@ -3,6 +3,7 @@
 #include "base.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <utf8proc.h>
@@ -101,7 +102,7 @@ static struct short_text format_scaled(int64_t amount, double step, const char *
 		unit++;
 	}
 	if (unit == 0 || value >= 99.95) {
-		snprintf(out.text, sizeof(out.text), "%.0f %s", value, units[unit]);
+		snprintf(out.text, sizeof(out.text), "%lld %s", llrint(value), units[unit]);
 		return out;
 	}
 
@@ -158,7 +159,7 @@ struct short_text format_share(int64_t part, int64_t whole)
 	double percent = 100.0 * (double)part / (double)whole;
 
 	if (part == 0 || percent > 0.5)
-		snprintf(out.text, sizeof(out.text), "%.0f%%", percent);
+		snprintf(out.text, sizeof(out.text), "%lld%%", llrint(fmin(percent, 1e18)));
 	return out;
 }
 
