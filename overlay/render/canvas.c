@@ -5,7 +5,8 @@
 /* fminf() and fmaxf() are library calls, too slow for once a pixel. */
 static inline float clamp(float value, float low, float high)
 {
-	return value < low ? low : value > high ? high : value;
+	value = value > low ? value : low;
+	return value < high ? value : high;
 }
 
 /* Multiplies each channel by `factor` / 256, two channels at a time. */
@@ -181,6 +182,17 @@ struct box curve_extent(const struct curve *curve)
 	return extent;
 }
 
+/* From here down, the fill spans the whole box. */
+static int first_solid_row(const struct curve *curve)
+{
+	int64_t lowest = curve->count > 1 ? SERIES_TOP : SERIES_GAP;
+
+	for (size_t i = 0; i < curve->count; i++)
+		lowest = min_i64(lowest, curve->points[i]);
+	return curve->box.bottom -
+	       (lowest == SERIES_GAP ? 0 : (int)(rise_of(curve) * (float)lowest));
+}
+
 /* A point between two gaps becomes a short level segment, so that it shows. */
 static size_t trace_segments(struct segment *segments, const struct curve *curve)
 {
@@ -212,6 +224,7 @@ static size_t trace_segments(struct segment *segments, const struct curve *curve
 struct slice {
 	struct pixels pixels;
 	int x, top, bottom;
+	int solid_top; /* the rows from here down are filled already */
 	const struct segment *first, *end;
 	float reach;
 };
@@ -229,11 +242,14 @@ static void fill_slice(const struct slice *slice, uint32_t colour)
 	float edge = segment_y(segment, x);
 	int y = (int)max_i64((int)edge, slice->top);
 
-	if (y < slice->bottom)
+	if (y < slice->solid_top)
 		blend(pixel_at(slice->pixels, slice->x, y), covered(colour, (float)y + 1 - edge));
-	while (++y < slice->bottom)
+	while (++y < slice->solid_top)
 		blend(pixel_at(slice->pixels, slice->x, y), colour);
 }
+
+/* Rows are measured this many at a time, in a loop that compilers turn into vector instructions. */
+enum { LANES = 4 };
 
 static void stroke_slice(const struct slice *slice, uint32_t colour)
 {
@@ -251,17 +267,23 @@ static void stroke_slice(const struct slice *slice, uint32_t colour)
 
 	int bottom = (int)min_i64((int)(lowest + reach) + 1, slice->bottom);
 
-	for (int y = (int)max_i64((int)(highest - reach), slice->top); y < bottom; y++) {
-		float nearest = reach * reach;
+	for (int y = (int)max_i64((int)(highest - reach), slice->top); y < bottom; y += LANES) {
+		float nearest[LANES];
 
+		for (int i = 0; i < LANES; i++)
+			nearest[i] = reach * reach;
 		for (const struct segment *segment = slice->first; segment < slice->end;
 		     segment++) {
-			float distance = distance_squared(segment, x, (float)y + 0.5F);
+			for (int i = 0; i < LANES; i++) {
+				float distance =
+					distance_squared(segment, x, (float)(y + i) + 0.5F);
 
-			nearest = distance < nearest ? distance : nearest;
+				nearest[i] = distance < nearest[i] ? distance : nearest[i];
+			}
 		}
-		blend(pixel_at(slice->pixels, slice->x, y),
-		      covered(colour, reach - sqrtf(nearest)));
+		for (int i = 0; i < LANES && y + i < bottom; i++)
+			blend(pixel_at(slice->pixels, slice->x, y + i),
+			      covered(colour, reach - sqrtf(nearest[i])));
 	}
 }
 
@@ -274,6 +296,12 @@ void canvas_curve(const struct canvas *canvas, const struct curve *curve, uint32
 			       .bottom = part.bottom, .first = segments,
 			       .end = segments,       .reach = curve->thickness / 2 + 0.5F };
 
+	if (curve->fill) {
+		slice.solid_top = (int)min_i64(first_solid_row(curve), part.bottom);
+		fill(canvas, PIXMAN_OP_OVER,
+		     (struct box){ part.left, slice.solid_top, part.right, part.bottom },
+		     curve->fill);
+	}
 	for (slice.x = part.left; slice.x < part.right; slice.x++) {
 		float x = (float)slice.x + 0.5F;
 
