@@ -41,7 +41,7 @@ static inline void *map_get(const struct map *map, uint64_t key)
 /* The map must have some capacity. */
 static inline void map_prefetch(const struct map *map, uint64_t key)
 {
-	__builtin_prefetch(&map->slots[map_mix(key) & (map->capacity - 1)]);
+	__builtin_prefetch(&map->slots[map_place_of(key, map->capacity)]);
 }
 
 void map_put(struct map *map, uint64_t key, void *value); /* replaces; `value` is never NULL */
