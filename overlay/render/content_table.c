@@ -279,6 +279,8 @@ void table_fill(struct table *table, const struct snapshot *snapshot, const stru
 	size_t count = choose_clients(chosen, budget->client_rows - has_others, snapshot);
 
 	choose_columns(table, snapshot);
+	if (!memchr(table->has_column, true, sizeof(table->has_column)))
+		return;
 	for (size_t i = 0; i < count; i++) {
 		add_client(table, snapshot, chosen[i]);
 		if (chosen[i] == snapshot->headline && budget->view.sections & SECTION_THREADS)

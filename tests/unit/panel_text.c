@@ -152,6 +152,19 @@ TEST(a_run_shorter_than_a_step_of_the_graph_gives_it_no_scale)
 	story_end(account);
 }
 
+TEST(with_frames_alone_there_is_no_table)
+{
+	struct account *account = account_create(&live);
+
+	story_name(account, 0, game, "Racer.exe");
+	story_put(account, 0, game, (struct event){ .kind = EVENT_FRAME, .frame_ns = MS(10) });
+	show(story_interval(account, 500000), &full);
+	assert_shows("Racer.exe");
+	assert_shows("100 fps");
+	assert_omits("CLIENT");
+	story_end(account);
+}
+
 TEST(without_privilege_fdinfo_leads_and_one_line_says_why)
 {
 	struct account *account = account_create(&live);
@@ -354,6 +367,7 @@ int main(void)
 		cmocka_unit_test(waits_of_helpers_alone_are_work_outstanding),
 		cmocka_unit_test(what_was_not_seen_never_reads_as_zero),
 		cmocka_unit_test(a_run_shorter_than_a_step_of_the_graph_gives_it_no_scale),
+		cmocka_unit_test(with_frames_alone_there_is_no_table),
 		cmocka_unit_test(without_privilege_fdinfo_leads_and_one_line_says_why),
 		cmocka_unit_test(blame_claims_no_more_than_is_known),
 		cmocka_unit_test(steady_contention_shows_in_the_row_and_the_verdict),
