@@ -88,6 +88,21 @@ void line_reader_finish(struct line_reader *reader)
 	input_finish(&reader->input);
 }
 
+/* As `cat -n`, `nl` and `grep -n` put it. */
+static bool take_line_number(struct slice *line)
+{
+	struct slice rest = *line;
+	int64_t number;
+
+	while (slice_take_word(&rest, " "))
+		;
+	if (!slice_take_number(&rest, &number) ||
+	    !(slice_take_word(&rest, "\t") || slice_take_word(&rest, ":") || !slice_size(rest)))
+		return false;
+	*line = rest;
+	return true;
+}
+
 bool line_reader_take(struct line_reader *reader, struct slice *line)
 {
 	struct buffer *buffer = reader->text;
@@ -116,6 +131,8 @@ bool line_reader_take(struct line_reader *reader, struct slice *line)
 	slice_take_word(line, "\xef\xbb\xbf");
 	while (slice_take_word(line, ">"))
 		slice_take_word(line, " ");
+	if (reader->is_numbered || reader->line_number == 1)
+		reader->is_numbered |= take_line_number(line);
 	return true;
 }
 

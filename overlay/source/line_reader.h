@@ -16,6 +16,7 @@ struct line_reader {
 	iconv_t from_utf16;
 	char line_ending; /* 0 until the first is seen */
 	bool has_ended, lacks_last_line_ending;
+	bool is_numbered; /* its first line was */
 	int64_t line_number;
 };
 

@@ -78,11 +78,16 @@ test_saved_and_pasted_text_gives_the_same_report() {
 	done
 }
 
-test_quoted_text_keeps_its_losses_and_short_names() {
+test_quoted_or_numbered_text_keeps_its_losses_and_short_names() {
+	local change
 	make_text
-	trace-cmd report -l -i "$WORK/trace.dat" |
-		sed '1c# entries-in-buffer/entries-written: 80/89   #P:2' | sed 's/^/> /' | report -
-	assert_report '.lost_events == 9 and ([.clients[].name] | sort) == ["client 0", "client 1"]'
+	for change in "sed 's/^/> /'" "cat -n" "sed G | cat -n" "sed G | nl" "grep -n ."; do
+		echo "with $change"
+		trace-cmd report -l -i "$WORK/trace.dat" |
+			sed '1c# entries-in-buffer/entries-written: 80/89   #P:2' | eval "$change" | report -
+		assert_report '.lost_events == 9 and ([.clients[].name] | sort) == ["client 0", "client 1"]'
+		assert_lacks "$WORK/report.json" "could not be read"
+	done
 }
 
 # As PowerShell saves it. The odd size of the pieces cuts characters in two.
