@@ -13,8 +13,11 @@ struct oa_device {
 	uint32_t pci_id;
 	uint32_t format;   /* enum drm_i915_oa_format */
 	uint32_t eu_count; /* 0 if unknown */
-	char set_name[32]; /* as IGT names the metric set; "" if unknown */
+	char set_name[36]; /* as IGT names the metric set; "" if unknown */
 };
+
+_Static_assert(sizeof(struct oa_device) == sizeof(uint64_t) + 3 * sizeof(uint32_t) + 36,
+	       "padding would carry stray bytes out of the capture process");
 
 struct oa_reader;
 
