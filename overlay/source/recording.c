@@ -90,7 +90,10 @@ static enum source_step identify(struct recording *recording, struct error *erro
 
 	const char *refusal = choose_reader(&input->buffer, &recording->reader);
 
-	return refusal ? input_fail(input, error, "%s", refusal) : SOURCE_RECORD;
+	if (recording->reader.open)
+		return SOURCE_RECORD;
+	input_fail(input, error, "%s", refusal);
+	return SOURCE_FAILED;
 }
 
 static const char *temporary_folder(void)

@@ -107,9 +107,13 @@ bool fake_kernel_write(struct fake_kernel *kernel, int cpu, const void *bytes, s
 
 	if (ring->control->data_head - ring->control->data_tail + size > ring->size)
 		return false;
-	for (size_t i = 0; i < size; i++)
-		((uint8_t *)ring->data)[ring->control->data_head++ % ring->size] =
-			((const uint8_t *)bytes)[i];
+
+	size_t start = ring->control->data_head % ring->size;
+	size_t first_part = size < ring->size - start ? size : ring->size - start;
+
+	memcpy((uint8_t *)ring->data + start, bytes, first_part);
+	memcpy((uint8_t *)ring->data, (const uint8_t *)bytes + first_part, size - first_part);
+	ring->control->data_head += size;
 	return true;
 }
 

@@ -175,9 +175,8 @@ static void wait_for_fence(bool is_through_syncobj)
 	pthread_t signaller;
 
 	waiter_cpu = sched_getcpu();
-	require(ioctl(gpu, DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE, &import) == 0 &&
-			pthread_create(&signaller, NULL, signal_later, &signal) == 0,
-		"importing a fence");
+	require(ioctl(gpu, DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE, &import) == 0, "importing a fence");
+	require(pthread_create(&signaller, NULL, signal_later, &signal) == 0, "starting a thread");
 	if (is_through_syncobj)
 		timed_ioctl(gpu, DRM_CALL(0xc3, sizeof(wait)), &wait, 0);
 	else
