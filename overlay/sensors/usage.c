@@ -17,17 +17,19 @@ static int64_t raise_to(int64_t *highest, int64_t value)
 static struct engine_usage advance_engine(struct fdinfo_engine *known,
 					  const struct fdinfo_engine *now, int64_t period_ns)
 {
-	bool had_total = known->total_cycles >= 0;
 	int64_t busy_ns = raise_to(&known->busy_ns, now->busy_ns);
 	int64_t cycles = raise_to(&known->cycles, now->cycles);
-	int64_t total_cycles = raise_to(&known->total_cycles, now->total_cycles);
+	int64_t total_before = known->total_cycles;
 
+	/* This one is the GPU's timestamp. Before Xe2 it has 36 bits, and wraps within an hour. */
+	known->total_cycles = now->total_cycles;
 	known->capacity = now->capacity;
 	if (now->busy_ns >= 0)
 		return (struct engine_usage){ busy_ns, period_ns };
-	if (!had_total || total_cycles == 0)
+	if (total_before < 0 || now->total_cycles <= total_before)
 		return (struct engine_usage){ 0 };
 
+	int64_t total_cycles = now->total_cycles - total_before;
 	double share = fmin((double)cycles / (double)total_cycles, now->capacity);
 
 	return (struct engine_usage){ llround(share * (double)period_ns), period_ns };

@@ -117,6 +117,24 @@ TEST(xe_counts_cycles)
 	assert_int_equal(story_client(snapshot, GAME)->memory_bytes, NOT_MEASURED);
 }
 
+static int64_t share_at_cycles(long long cycles, long long total_cycles)
+{
+	tree_descriptor(GAME, 5, 0,
+			CLIENT("xe") "drm-cycles-rcs:\t%lld\ndrm-total-cycles-rcs:\t%lld", IGPU, 3,
+			cycles, total_cycles);
+	return client_share(refresh(), GAME, IGPU, "rcs");
+}
+
+TEST(xes_timestamp_wraps_at_the_cost_of_one_sample)
+{
+	tree_card(0, "xe", IGPU);
+	tree_process(GAME, "game");
+	share_at_cycles(0, (1LL << 36) - 19200000 - 5000);
+	assert_int_equal(share_at_cycles(4800000, (1LL << 36) - 5000), PERCENT(25));
+	share_at_cycles(9600000, 19200000 - 5000);
+	assert_int_equal(share_at_cycles(19200000, 2 * 19200000 - 5000), PERCENT(50));
+}
+
 TEST(a_counter_that_dips_stays_at_its_highest)
 {
 	one_game();
@@ -247,6 +265,7 @@ int main(void)
 			an_inherited_client_counts_once_for_the_compositor_and_then_for_its_heir),
 		SENSOR_TEST(a_shared_client_goes_to_the_process_that_events_name),
 		SENSOR_TEST(xe_counts_cycles),
+		SENSOR_TEST(xes_timestamp_wraps_at_the_cost_of_one_sample),
 		SENSOR_TEST(a_counter_that_dips_stays_at_its_highest),
 		SENSOR_TEST(engines_are_never_added_together),
 		SENSOR_TEST(an_engine_that_appears_with_its_first_job_started_from_zero),
