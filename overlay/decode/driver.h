@@ -30,6 +30,7 @@ struct decoder {
 	struct map bindings;
 	struct jobs jobs;
 	struct known_engines engines;
+	bool has_i915_tail; /* some event had that field, which dates the kernel */
 };
 
 /* One hit of a tracepoint, with every field present that is not optional. */

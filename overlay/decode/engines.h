@@ -15,6 +15,10 @@ struct known_engine {
 	uint64_t job_id;
 	int64_t job_time_ns;
 	struct known_engine *twin;
+
+	/* See decode_entry() in i915.c. */
+	bool has_second_port;
+	uint64_t second_port_key;
 };
 
 /* A zeroed set is empty and ready. */

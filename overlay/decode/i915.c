@@ -4,17 +4,31 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SEQNO, CARD, CONTEXT, CLASS, INSTANCE, RING, COMPLETED };
+enum { SEQNO, CARD, CONTEXT, CLASS, INSTANCE, RING, COMPLETED, TAIL };
+enum { PORT = RING + 1 };
 enum { CLASS_INTERNAL = 0xffff, INSTANCE_BALANCED = 0xfffe };
 
+/* `ctx` is there from 4.12. Up to 4.18, `ring` stands in place of the class and the instance. */
+/* clang-format off */
+#define REQUEST_FIELDS \
+	[SEQNO] = { .name = "seqno" }, \
+	[CARD] = { .name = "dev" }, \
+	[CONTEXT] = { .name = "ctx", .is_optional = true }, \
+	[CLASS] = { .name = "class", .printed = "engine", .is_pair = true, .is_optional = true }, \
+	[INSTANCE] = { .name = "instance", .is_optional = true }, \
+	[RING] = { .name = "ring", .is_optional = true }
+/* clang-format on */
+
 static const struct field_spec request_fields[] = {
-	[SEQNO] = { .name = "seqno" },
-	[CARD] = { .name = "dev" },
-	[CONTEXT] = { .name = "ctx", .is_optional = true }, /* from 4.12 */
-	[CLASS] = { .name = "class", .printed = "engine", .is_pair = true, .is_optional = true },
-	[INSTANCE] = { .name = "instance", .is_optional = true },
-	[RING] = { .name = "ring", .is_optional = true }, /* up to 4.18, in place of those two */
+	REQUEST_FIELDS,
 	[COMPLETED] = { .name = "completed", .printed = "completed?", .is_optional = true },
+	[TAIL] = { .name = "tail", .is_optional = true },
+	{ 0 },
+};
+
+static const struct field_spec entry_fields[] = {
+	REQUEST_FIELDS,
+	[PORT] = { .name = "port", .is_optional = true },
 	{ 0 },
 };
 
@@ -38,9 +52,9 @@ static void name_by_class(struct engine_identity *identity, uint16_t class, uint
 			 instance);
 }
 
-OUT_OF_LINE const struct known_engine *add_engine(struct decoder *decoder, uint64_t spelling,
-						  bool has_class, uint16_t card, uint16_t number,
-						  uint16_t instance)
+OUT_OF_LINE struct known_engine *add_engine(struct decoder *decoder, uint64_t spelling,
+					    bool has_class, uint16_t card, uint16_t number,
+					    uint16_t instance)
 {
 	struct engine_identity identity = { 0 };
 
@@ -55,8 +69,7 @@ OUT_OF_LINE const struct known_engine *add_engine(struct decoder *decoder, uint6
 	return engine_add(&decoder->engines, spelling, &identity, true);
 }
 
-static inline const struct known_engine *engine_of(struct decoder *decoder,
-						   const struct values *values)
+static inline struct known_engine *engine_of(struct decoder *decoder, const struct values *values)
 {
 	bool has_class = values_has(values, CLASS);
 	uint16_t card = (uint16_t)values->numbers[CARD];
@@ -68,7 +81,7 @@ static inline const struct known_engine *engine_of(struct decoder *decoder,
 	if (!has_class && !values_has(values, RING))
 		return NULL;
 
-	const struct known_engine *engine = engine_by_spelling(&decoder->engines, spelling);
+	struct known_engine *engine = engine_by_spelling(&decoder->engines, spelling);
 
 	return engine ? engine : add_engine(decoder, spelling, has_class, card, number, instance);
 }
@@ -85,6 +98,7 @@ static uint64_t key_of(const struct values *values)
 
 static void decode_submit(struct decoder *decoder, const struct sample *sample)
 {
+	decoder->has_i915_tail |= values_has(&sample->values, TAIL);
 	emit_request(decoder, sample, EVENT_SUBMIT, key_of(&sample->values),
 		     engine_of(decoder, &sample->values), (enum witness)sample->variant);
 }
@@ -94,9 +108,31 @@ static void decode_progress(struct decoder *decoder, const struct sample *sample
 	const struct values *values = &sample->values;
 	enum event_kind kind = (enum event_kind)sample->variant;
 
+	decoder->has_i915_tail |= values_has(values, TAIL);
 	if (kind == EVENT_LEAVE && values_has(values, COMPLETED) && !values->numbers[COMPLETED])
 		kind = EVENT_PREEMPT;
 	emit_request(decoder, sample, kind, key_of(values), engine_of(decoder, values), 0);
+}
+
+/*
+ * Current kernels trace the second port's request just before the first's, which runs ahead of it.
+ * Older ones trace them in order. Nothing marks the change, but `tail` came a little after it.
+ */
+static void decode_entry(struct decoder *decoder, const struct sample *sample)
+{
+	const struct values *values = &sample->values;
+	struct known_engine *engine = engine_of(decoder, values);
+
+	if (engine && decoder->has_i915_tail && values->numbers[PORT]) {
+		engine->second_port_key = key_of(values);
+		engine->has_second_port = true;
+		return;
+	}
+	emit_request(decoder, sample, EVENT_START, key_of(values), engine, 0);
+	if (engine && engine->has_second_port) {
+		engine->has_second_port = false;
+		emit_request(decoder, sample, EVENT_START, engine->second_port_key, engine, 0);
+	}
 }
 
 static void decode_wait(struct decoder *decoder, const struct sample *sample)
@@ -133,7 +169,8 @@ static const struct tracepoint tracepoints[] = {
 	REQUEST_EVENT("queue", decode_submit, WITNESS_DRIVER_QUEUE, ROLE_SUBMIT),
 	REQUEST_EVENT("add", decode_submit, WITNESS_DRIVER, ROLE_SUBMIT),
 	REQUEST_EVENT("submit", decode_progress, EVENT_READY, 0),
-	REQUEST_EVENT("in", decode_progress, EVENT_START, 0),
+	{ "i915_request_in", decode_entry, entry_fields, 0, 0, NULL },
+	{ "i915_gem_request_in", decode_entry, entry_fields, 0, 0, NULL },
 	REQUEST_EVENT("out", decode_progress, EVENT_LEAVE, 0),
 	REQUEST_EVENT("retire", decode_progress, EVENT_RETIRE, 0),
 	REQUEST_EVENT("wait_begin", decode_wait, EVENT_WAIT_BEGIN, ROLE_DRIVER_WAIT_BEGIN),

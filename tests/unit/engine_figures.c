@@ -116,6 +116,67 @@ TEST(a_request_that_enters_again_before_its_exit_keeps_running)
 	assert_int_equal(client_with_pid(total, DESKTOP.pid)->running_mean_ns, 100 * US);
 }
 
+static void enter(struct rig *rig, int64_t us, int port, const struct test_job *job)
+{
+	rig_fire(rig, us * US, BYSTANDER, "i915_request_in",
+		 "dev=0 class=0 instance=%u ctx=%u seqno=%u port=%d", job->instance, job->context,
+		 job->seqno, port);
+}
+
+static void assert_game_ran_after_desktop(struct rig *rig)
+{
+	preempt(rig, 110, &urgent);
+	at(rig, 800, "out", &urgent);
+	at(rig, 900, "out", &first);
+	job_fire_i915(rig, 100 * US, GAME, "wait_begin", &first, false);
+	job_fire_i915(rig, 910 * US, GAME, "wait_end", &first, false);
+
+	const struct snapshot *total = rig_total(rig);
+	const struct client_figures *game = client_with_pid(total, GAME.pid);
+
+	assert_int_equal(engine_called(total, "card0", "render")->busy_ns, 900 * US);
+	assert_int_equal(client_with_pid(total, DESKTOP.pid)->running_mean_ns, 800 * US);
+	assert_int_equal(game->running_mean_ns, 100 * US);
+	assert_int_equal(game->behind.count, 1);
+	assert_int_equal(game->behind.items[0].client.pid, DESKTOP.pid);
+	assert_int_equal(game->behind.items[0].ns, 700 * US);
+}
+
+TEST(the_second_port_runs_second_though_it_is_traced_first)
+{
+	static const struct test_job elsewhere = { { 400, 400 }, 31, 2, "", .instance = 1 };
+
+	for (enum rig_form form = 0; form < RIG_FORM_COUNT; form++) {
+		struct rig *rig = rig_create("6.12-low-level",
+					     I915_EVENTS " " I915_LOW_LEVEL_EVENTS, form, NULL);
+
+		begin(rig, 0, &urgent);
+		job_submit(rig, 100 * US, &first);
+		at(rig, 100, "submit", &first);
+		enter(rig, 100, 1, &first);
+		enter(rig, 100, 0, &elsewhere);
+		enter(rig, 100, 0, &urgent);
+		assert_game_ran_after_desktop(rig);
+		rig_destroy(rig);
+	}
+}
+
+/* Only `add`, `submit` and `retire` have the `tail` that marks a kernel of the other order. */
+TEST(older_kernels_trace_the_ports_in_their_order)
+{
+	struct rig *rig = rig_create("6.12-low-level",
+				     "i915_request_queue i915_request_in i915_request_out "
+				     "i915_request_wait_begin i915_request_wait_end",
+				     RIG_BINARY, NULL);
+
+	begin(rig, 0, &urgent);
+	job_submit(rig, 100 * US, &first);
+	enter(rig, 100, 0, &urgent);
+	enter(rig, 100, 1, &first);
+	assert_game_ran_after_desktop(rig);
+	rig_destroy(rig);
+}
+
 TEST(a_trace_may_start_in_the_middle_of_a_request)
 {
 	at(*state, 0, "out", &urgent);
@@ -201,6 +262,8 @@ int main(void)
 		WITH_RIG(a_coalesced_request_leaves_with_the_next),
 		WITH_RIG(a_preempted_request_does_not_run_until_it_enters_again),
 		WITH_RIG(a_request_that_enters_again_before_its_exit_keeps_running),
+		cmocka_unit_test(the_second_port_runs_second_though_it_is_traced_first),
+		cmocka_unit_test(older_kernels_trace_the_ports_in_their_order),
 		WITH_RIG(a_trace_may_start_in_the_middle_of_a_request),
 		WITH_RIG(a_reused_context_and_seqno_is_a_new_request),
 		WITH_RIG(the_gpus_busy_time_is_the_union_of_its_engines),
