@@ -23,6 +23,13 @@ enum witness {
 	WITNESS_SCHEDULER = 1 << 2,
 };
 
+/* The rings that a thread is waiting on. See is_further_ring() in radeon.c. */
+struct radeon_waiter {
+	bool is_waiting;
+	int32_t tid;
+	uint32_t first_ring, last_ring;
+};
+
 struct decoder {
 	struct event_sink sink;
 	uint32_t roles;   /* of the tracepoints met so far */
@@ -31,6 +38,7 @@ struct decoder {
 	struct jobs jobs;
 	struct known_engines engines;
 	bool has_i915_tail; /* some event had that field, which dates the kernel */
+	struct radeon_waiter radeon_waiters[64]; /* by thread id; the latest takes a shared slot */
 };
 
 /* One hit of a tracepoint, with every field present that is not optional. */

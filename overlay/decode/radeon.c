@@ -48,10 +48,37 @@ static void decode_submit(struct decoder *decoder, const struct sample *sample)
 		     engine_of(&decoder->engines, &sample->values), WITNESS_DRIVER);
 }
 
+/*
+ * A wait for any of several rings traces a begin for each, in rising order, and afterwards an end
+ * for each. The first ring's pair stands for it.
+ */
+static bool is_further_ring(struct decoder *decoder, const struct sample *sample)
+{
+	int32_t tid = sample->record->tid;
+	uint32_t ring = (uint32_t)sample->values.numbers[RING];
+	struct radeon_waiter *waiter =
+		&decoder->radeon_waiters[(uint32_t)tid % ARRAY_LENGTH(decoder->radeon_waiters)];
+	bool is_waiting = waiter->is_waiting && waiter->tid == tid;
+
+	if (sample->variant == EVENT_WAIT_END) {
+		if (is_waiting && ring >= waiter->last_ring)
+			waiter->is_waiting = false;
+		return is_waiting && ring > waiter->first_ring && ring <= waiter->last_ring;
+	}
+	if (is_waiting && ring > waiter->last_ring) {
+		waiter->last_ring = ring;
+		return true;
+	}
+	*waiter = (struct radeon_waiter){ true, tid, ring, ring };
+	return false;
+}
+
 static void decode_wait(struct decoder *decoder, const struct sample *sample)
 {
 	struct event event;
 
+	if (is_further_ring(decoder, sample))
+		return;
 	wait_event_init(&event, sample, WAIT_LAYER_DRIVER, key_of(&sample->values));
 	emit(decoder, &event);
 }

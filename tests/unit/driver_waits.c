@@ -52,6 +52,32 @@ TEST(a_drivers_pair_is_one_wait_in_every_era)
 	}
 }
 
+static void radeon_wait(struct rig *rig, struct rig_task task, int64_t begin_ns, int64_t end_ns,
+			unsigned rings)
+{
+	for (int ring = 0; rings >> ring; ring++) {
+		if (!(rings >> ring & 1))
+			continue;
+		rig_fire(rig, begin_ns + ring, task, "radeon_fence_wait_begin",
+			 "dev=0 ring=%d seqno=9", ring);
+		rig_fire(rig, end_ns + ring, task, "radeon_fence_wait_end", "dev=0 ring=%d seqno=9",
+			 ring);
+	}
+}
+
+TEST(radeons_wait_for_any_of_several_rings_is_one_wait)
+{
+	enum { GFX = 1 << 0, DMA = 1 << 3, UVD = 1 << 5 };
+	struct rig *rig =
+		rig_create("6.1", "radeon_fence_wait_begin radeon_fence_wait_end", form, NULL);
+
+	radeon_wait(rig, GAME, 0, 4 * MS, GFX | DMA | UVD);
+	radeon_wait(rig, (struct rig_task){ GAME.pid, 102 }, MS, 3 * MS, UVD);
+	radeon_wait(rig, GAME, 5 * MS, 6 * MS, GFX);
+	radeon_wait(rig, GAME, 7 * MS, 8 * MS, DMA);
+	assert_waits(rig, 4, 8 * MS);
+}
+
 TEST(a_fence_wait_pairs_whatever_its_driver_and_timeline_become)
 {
 	static const char *const spellings[][4] = {
@@ -226,6 +252,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_drivers_pair_is_one_wait_in_every_era),
+		cmocka_unit_test(radeons_wait_for_any_of_several_rings_is_one_wait),
 		cmocka_unit_test(a_fence_wait_pairs_whatever_its_driver_and_timeline_become),
 		cmocka_unit_test(only_the_waiting_ioctls_are_waits),
 		cmocka_unit_test(three_nested_layers_are_one_wait),
