@@ -198,6 +198,20 @@ test_x11_window_and_frames_work_through_xwayland() {
 	assert_json "$WORK/summary" "any(.clients[]; .pid == $GAME_PID and .frames > 0)"
 }
 
+# sway hands the keyboard to an unmanaged X11 window, unless its type says that it needs none.
+test_x11_window_leaves_a_native_game_the_keyboard() {
+	need_programs weston-eventdemo wtype
+	start_sway
+	# A keyboard that stays plugged in.
+	start wtype -k a -s 600000
+	launch /dev/null "$WORK/native" env WAYLAND_DEBUG=client weston-eventdemo
+	wait_until grep -q 'wl_keyboard.*enter' "$WORK/native"
+	start_overlay --demo --display x11
+	wait_until panel_window
+	await_intervals 10
+	assert_status 1 grep 'wl_keyboard.*leave' "$WORK/native"
+}
+
 test_compositor_without_layer_shell_gets_the_x11_window() {
 	need_programs weston
 	start_x

@@ -48,6 +48,8 @@ bool window_init(struct window *window, struct x11 *x11, bool is_for_gamescope, 
 		.overlay_atom = x11_atom(x11, "GAMESCOPE_EXTERNAL_OVERLAY"),
 		.no_focus_atom = x11_atom(x11, "GAMESCOPE_NO_FOCUS"),
 		.shadow_atom = x11_atom(x11, "_COMPTON_SHADOW"),
+		.type_atom = x11_atom(x11, "_NET_WM_WINDOW_TYPE"),
+		.notification_atom = x11_atom(x11, "_NET_WM_WINDOW_TYPE_NOTIFICATION"),
 	};
 	window->format = window->translucent;
 	if (!setup || !window->format.visual || setup->image_byte_order != byte_order ||
@@ -109,6 +111,9 @@ static void set_properties(struct window *window)
 			    XCB_ATOM_STRING, 8, strlen(class), class);
 	xcb_change_property(xcb, XCB_PROP_MODE_REPLACE, window->top, XCB_ATOM_WM_HINTS,
 			    XCB_ATOM_WM_HINTS, 32, ARRAY_LENGTH(hints), hints);
+	/* wlroots' compositors give the keyboard to an unmanaged window that has no type. */
+	xcb_change_property(xcb, XCB_PROP_MODE_REPLACE, window->top, window->type_atom,
+			    XCB_ATOM_ATOM, 32, 1, &window->notification_atom);
 	set_number(window, window->shadow_atom, false);
 	if (window->is_for_gamescope) {
 		set_number(window, window->overlay_atom, true);

@@ -13,7 +13,7 @@ struct window {
 		xcb_colormap_t colormap;
 	} opaque, translucent, format;
 	bool is_for_gamescope;
-	xcb_atom_t overlay_atom, no_focus_atom, shadow_atom;
+	xcb_atom_t overlay_atom, no_focus_atom, shadow_atom, type_atom, notification_atom;
 
 	xcb_window_t id;  /* holds the pixels; 0 while hidden */
 	xcb_window_t top; /* the root's child: `id` itself, except under gamescope */
