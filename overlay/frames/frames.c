@@ -71,6 +71,32 @@ static void break_cadence(struct frames *frames, const struct watch *watch)
 	free(map_remove(&frames->cadences, watch->window.pid));
 }
 
+static bool lies_within(const struct frames *frames, xcb_window_t window, xcb_window_t outer)
+{
+	/* Windows that moved during the survey can seem to be each other's parents. */
+	for (size_t depth = 0; window != outer; depth++) {
+		const struct watch *watch = map_get(&frames->watches, window);
+
+		if (!watch || depth == frames->watches.count)
+			return false;
+		window = watch->window.parent;
+	}
+	return true;
+}
+
+/* Only the outermost window is told that it is hidden or shown, and a child may be presenting. */
+static void break_cadences_within(struct frames *frames, xcb_window_t outer)
+{
+	if (!map_get(&frames->watches, outer))
+		return;
+	for (size_t i = 0; i < frames->watches.capacity; i++) {
+		const struct watch *watch = frames->watches.slots[i].value;
+
+		if (watch && lies_within(frames, watch->window.id, outer))
+			break_cadence(frames, watch);
+	}
+}
+
 static void end_watch(struct frames *frames, struct watch *watch)
 {
 	xcb_present_select_input(frames->x11.xcb, watch->selection, watch->window.id, 0);
@@ -224,6 +250,7 @@ static void take_event(struct frames *frames, const xcb_generic_event_t *event, 
 {
 	const xcb_ge_generic_event_t *generic = (const void *)event;
 	const xcb_unmap_notify_event_t *unmap = (const void *)event;
+	const xcb_map_notify_event_t *map = (const void *)event;
 
 	switch (event->response_type) {
 	case XCB_GE_GENERIC:
@@ -238,10 +265,13 @@ static void take_event(struct frames *frames, const xcb_generic_event_t *event, 
 		take_destruction(frames, (const void *)event);
 		break;
 	case XCB_UNMAP_NOTIFY:
-		break_cadence(frames, map_get(&frames->watches, unmap->window));
+		break_cadences_within(frames, unmap->window);
+		break;
+	case XCB_MAP_NOTIFY:
+		/* A game presents a few more frames before it learns that it is hidden. */
+		break_cadences_within(frames, map->window);
 		break;
 	case XCB_CREATE_NOTIFY:
-	case XCB_MAP_NOTIFY:
 	case XCB_REPARENT_NOTIFY:
 	case XCB_FOCUS_IN:
 	case XCB_FOCUS_OUT:

@@ -21,7 +21,7 @@ struct owners {
 };
 
 struct node {
-	xcb_window_t id;
+	xcb_window_t id, parent;
 	bool is_focused;
 	unsigned int children_sequence;
 };
@@ -110,7 +110,7 @@ static void add_node(struct tree *tree, struct x11 *x11, xcb_window_t id, bool i
 	tree->nodes =
 		grow_array(tree->nodes, &tree->capacity, tree->count + 1, sizeof(*tree->nodes));
 	tree->nodes[tree->count++] =
-		(struct node){ id, is_focused, xcb_query_tree(x11->xcb, id).sequence };
+		(struct node){ id, XCB_NONE, is_focused, xcb_query_tree(x11->xcb, id).sequence };
 }
 
 /* Breadth first, so that the questions of a whole level travel together. */
@@ -122,6 +122,8 @@ static void add_subtree(struct tree *tree, struct x11 *x11, xcb_window_t top, bo
 	for (add_node(tree, x11, top, is_focused); next < tree->count; next++) {
 		xcb_query_tree_reply_t *reply = x11_reply(x11, tree->nodes[next].children_sequence);
 
+		if (reply)
+			tree->nodes[next].parent = reply->parent;
 		for (int i = 0; reply && i < reply->children_len; i++) {
 			if (xcb_query_tree_children(reply)[i] != left_out)
 				add_node(tree, x11, xcb_query_tree_children(reply)[i], is_focused);
@@ -147,7 +149,10 @@ static void keep_wanted(struct survey *survey, struct x11 *x11, const struct tre
 					     sizeof(*survey->windows));
 		sequences[survey->count] = xcb_get_geometry(x11->xcb, node->id).sequence;
 		survey->windows[survey->count++] = (struct surveyed_window){
-			.id = node->id, .pid = owner.pid, .is_focused = node->is_focused
+			.id = node->id,
+			.parent = node->parent,
+			.pid = owner.pid,
+			.is_focused = node->is_focused,
 		};
 	}
 	for (size_t i = 0; i < survey->count; i++) {

@@ -5,7 +5,7 @@
 #include "x11.h"
 
 struct surveyed_window {
-	xcb_window_t id;
+	xcb_window_t id, parent;
 	int32_t pid;
 	int64_t area;
 	bool is_focused; /* it is the focused program's top window, or lies within that */

@@ -92,6 +92,24 @@ test_chosen_process_and_its_children_are_watched_without_the_focus() {
 	wait_until only_frames_are_of "$chosen"
 }
 
+# The game draws on for a moment after it is minimised, and its child window hears of neither.
+test_time_spent_minimised_is_not_a_frame() {
+	start_x
+	start_game --period 10 --child
+	start_measuring --pid "$GAME_PID"
+	wait_until only_frames_are_of "$GAME_PID"
+	xdotool windowunmap --sync "$GAME_WINDOW"
+	await_intervals 2
+	kill -STOP "$GAME_PID"
+	await_intervals 30
+	xdotool windowmap --sync "$GAME_WINDOW"
+	kill -CONT "$GAME_PID"
+	wait_until only_frames_are_of "$GAME_PID"
+	stop_overlay
+	assert_json "$WORK/summary" '
+		.duration_ns - (.clients[0] | .frames * .frame_mean_ns) > 2500000000'
+}
+
 test_game_that_presents_nothing_has_no_frames_and_a_note() {
 	start_x
 	start_game --focus
