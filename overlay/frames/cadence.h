@@ -1,10 +1,10 @@
 /*
  * Turns one process's presentations into frame times. Of several windows only the largest that
  * is presenting counts. Without vertical sync the server stamps each frame with the last refresh,
- * so frames that share a stamp share the time up to it, which keeps count and mean right:
+ * so frames that share a stamp share that refresh, and a pause before it is the first one's:
  *
- *     stamps, ms:   0    16  16    32    48  48  48
- *     frame times:        8   8    16     5.3 each
+ *     stamps, ms:   0    16  16    32    48  48  48    144  144
+ *     frame times:        8   8    16     5.3 each      88    8
  */
 #ifndef FRAMES_CADENCE_H
 #define FRAMES_CADENCE_H
@@ -17,7 +17,8 @@ struct cadence {
 	uint32_t window; /* the one that counts; 0 for none yet */
 	int64_t area;
 	int64_t told_ns, stamp_ns; /* the `untold` frames lie between these */
-	int64_t untold;
+	int64_t untold, carried;   /* the latter are those of them that are stamped `told_ns` */
+	int64_t refresh_ns;        /* 0 until there have been two stamps */
 	bool has_shared_stamps;
 };
 
