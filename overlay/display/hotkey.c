@@ -87,6 +87,51 @@ bool hotkey_key_matches(uint32_t wanted, uint32_t keysym)
 	return keysym == wanted;
 }
 
+static bool share_a_key(uint32_t a, uint32_t b)
+{
+	return a == b || hotkey_key_matches(a, b) || hotkey_key_matches(b, a);
+}
+
+/* The order in which keys are held does not matter. */
+static bool holds(const struct hotkey *hotkey, uint32_t keysym)
+{
+	for (size_t i = 0; i + 1 < hotkey->count; i++) {
+		if (share_a_key(hotkey->keysyms[i], keysym))
+			return true;
+	}
+	return false;
+}
+
+static bool clash(const struct hotkey *a, const struct hotkey *b)
+{
+	if (!a->count || a->count != b->count)
+		return false;
+	for (size_t i = 0; i + 1 < a->count; i++) {
+		if (!holds(a, b->keysyms[i]) || !holds(b, a->keysyms[i]))
+			return false;
+	}
+	return share_a_key(a->keysyms[a->count - 1], b->keysyms[b->count - 1]);
+}
+
+bool hotkey_give_way(struct hotkey *loser, const struct hotkey *winner)
+{
+	if (!clash(loser, winner))
+		return false;
+	for (size_t i = 0; i < loser->count; i++) {
+		for (uint32_t side = 0; loser->keysyms[i] & EITHER_SIDE && side <= 1; side++) {
+			struct hotkey narrowed = *loser;
+
+			narrowed.keysyms[i] += side - EITHER_SIDE;
+			if (!clash(&narrowed, winner)) {
+				*loser = narrowed;
+				return true;
+			}
+		}
+	}
+	*loser = (struct hotkey){ 0 };
+	return true;
+}
+
 static void append(char hints[HINTS_SIZE], const char *text)
 {
 	size_t length = strlen(hints);

@@ -1,5 +1,6 @@
 /* Finds and reads the config file. */
 #include "config.h"
+#include "hotkeys.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -83,5 +84,6 @@ bool options_read_config(struct options *options, struct error *error)
 		return false;
 	settings_apply(&options->from_files, options);
 	settings_apply(&options->from_flags, options);
+	hotkeys_settle(options);
 	return true;
 }

@@ -109,6 +109,17 @@ test_the_config_file_is_found_and_flags_win() {
 	assert_equal "$(first_interval_ns)" 500000000
 }
 
+test_one_hotkey_for_two_actions_is_a_warning_that_names_the_winner() {
+	write_config "$WORK/keys" '[keys]\nscreenshot = F9\nbreakdown = f9\n'
+	first_interval_ns -c "$WORK/keys" >/dev/null 2>"$WORK/err"
+	assert_contains "$WORK/err" "--breakdown-key (keys.breakdown) and --screenshot-key \
+(keys.screenshot) share the hotkey f9, and breakdown wins"
+	first_interval_ns --screenshot-key F9 -c "$WORK/keys" >/dev/null 2>"$WORK/err"
+	assert_contains "$WORK/err" "screenshot wins: give breakdown another key"
+	first_interval_ns --screenshot-key F10 -c "$WORK/keys" >/dev/null 2>"$WORK/err"
+	assert_lacks "$WORK/err" hotkey
+}
+
 test_a_bad_config_file_exits_with_1() {
 	write_config "$WORK/bad" '[window]\n\nscale = big\n'
 	assert_status 1 "$OVERLAY" --demo -c "$WORK/bad" 2>"$WORK/err"

@@ -160,6 +160,16 @@ test_only_the_configured_chord_fires() {
 	assert_status 1 has_shot
 }
 
+test_chord_that_is_given_beats_another_actions_default() {
+	start_x
+	start_game
+	start_still_panel --toggle-key Shift_R+F8
+	press $KEY_SHIFT_R $KEY_F8
+	wait_until panel_is_gone
+	stop_overlay
+	assert_status 1 has_shot
+}
+
 test_hotkeys_follow_a_change_of_layout() {
 	need_programs setxkbmap
 	start_x

@@ -78,6 +78,33 @@ TEST(hints_name_shared_keys_once_and_leave_out_absent_ones)
 	}
 }
 
+TEST(the_loser_of_a_clash_keeps_only_what_the_winner_leaves)
+{
+	/* The winner, the loser, and what is left of that. */
+	const char *const cases[][3] = {
+		{ "F6", "f6", "none" },
+		{ "Ctrl+Alt+h", "Alt+Control+H", "none" },
+		{ "Shift+F6", "Shift_R+F6", "none" },
+		{ "Shift_R+F6", "Shift+F6", "Shift_L+F6" },
+		{ "Ctrl+Alt_L+h", "Ctrl+Alt+h", "Ctrl+Alt_R+h" },
+		{ "Shift_L+F6", "Shift_R+F6", "Shift_R+F6" },
+		{ "Ctrl+F6", "Shift+F6", "Shift+F6" },
+		{ "Ctrl+Shift+F6", "Ctrl+F6", "Ctrl+F6" },
+		{ "a+b", "b+a", "b+a" },
+		{ "none", "none", "none" },
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+		struct hotkey winner = parsed(cases[i][0]), loser = parsed(cases[i][1]);
+		struct hotkey left = parsed(cases[i][2]);
+
+		assert_int_equal(hotkey_give_way(&loser, &winner),
+				 strcmp(cases[i][1], cases[i][2]) != 0);
+		assert_int_equal(loser.count, left.count);
+		assert_memory_equal(loser.keysyms, left.keysyms, sizeof(left.keysyms));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -85,6 +112,7 @@ int main(void)
 		cmocka_unit_test(a_modifier_without_a_side_is_either),
 		cmocka_unit_test(mistakes_are_named_and_change_nothing),
 		cmocka_unit_test(hints_name_shared_keys_once_and_leave_out_absent_ones),
+		cmocka_unit_test(the_loser_of_a_clash_keeps_only_what_the_winner_leaves),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
