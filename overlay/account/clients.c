@@ -14,9 +14,19 @@ void clients_init(struct clients *clients, const struct clock *clock)
 	list_init(&clients->recent);
 }
 
+static void tally_finish(struct tally *tally)
+{
+	lengths_finish(&tally->waits);
+	lengths_finish(&tally->frames);
+	coverage_finish(&tally->blocked);
+	coverage_finish(&tally->direct_blocked);
+}
+
 void client_leave_recent(struct client *client)
 {
 	list_remove(&client->live_link);
+	/* Most never return, and a long run keeps thousands of them. */
+	tally_finish(&client->tally[WINDOW_INTERVAL]);
 	history_destroy(client->history);
 	client->history = NULL;
 	client->smooth_weight = 0;
@@ -27,12 +37,7 @@ static void client_release(struct client *client)
 {
 	client_leave_recent(client);
 	list_remove(&client->age_link);
-	for (size_t window = 0; window < WINDOW_COUNT; window++) {
-		lengths_finish(&client->tally[window].waits);
-		lengths_finish(&client->tally[window].frames);
-		coverage_finish(&client->tally[window].blocked);
-		coverage_finish(&client->tally[window].direct_blocked);
-	}
+	tally_finish(&client->tally[WINDOW_TOTAL]);
 	for (size_t i = 0; i < client->thread_count; i++)
 		free(client->threads[i]);
 	free(client->threads);
