@@ -104,6 +104,10 @@ static bool add_format(struct perf_events *events, const char *system, struct cu
 bool perf_events_add_tracing_data(struct perf_events *events, struct cursor data,
 				  struct error *error)
 {
+	events->tracing_data_size += data.left;
+	if (events->tracing_data_size > TRACING_DATA_LIMIT)
+		return error_set(error, TRACING_DATA_REFUSAL);
+
 	const char *magic = cursor_take(&data, strlen(TRACING_DATA_MAGIC));
 
 	if (!magic || memcmp(magic, TRACING_DATA_MAGIC, strlen(TRACING_DATA_MAGIC)) != 0)

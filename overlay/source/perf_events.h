@@ -8,6 +8,8 @@
 
 enum { TRACING_DATA_LIMIT = 64 << 20, RECENT_EVENT_COUNT = 256 };
 
+#define TRACING_DATA_REFUSAL "its event formats are larger than the limit of 64 MiB"
+
 struct perf_event {
 	const struct record_format *format; /* NULL for what is no tracepoint, or has no format */
 	uint64_t sample_type, read_format, config;
@@ -20,6 +22,7 @@ struct perf_event {
 struct perf_events {
 	struct perf_event **events;
 	size_t count, capacity, announced_count;
+	size_t tracing_data_size; /* in all, since the pipe form may bring it in parts */
 	struct map event_of_id, format_of_id;
 	struct recent_event {
 		uint64_t id;

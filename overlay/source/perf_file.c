@@ -78,9 +78,13 @@ static bool read_formats(const struct input *input, const struct file_header *he
 	struct section section;
 	uint64_t offset = header->data.offset + header->data.size +
 			  (header->features[0] & 1) * sizeof(section);
-	char *data = read_at(input, offset, &section, sizeof(section))
-			     ? load_section(input, section)
-			     : NULL;
+	bool is_listed = read_at(input, offset, &section, sizeof(section));
+
+	if (is_listed && section.size > TRACING_DATA_LIMIT &&
+	    section.size < (uint64_t)input->file_size)
+		return error_set(error, TRACING_DATA_REFUSAL);
+
+	char *data = is_listed ? load_section(input, section) : NULL;
 
 	if (!data)
 		return error_set(error, "it is cut off before the event formats, which perf writes "

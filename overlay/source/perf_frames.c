@@ -24,9 +24,10 @@ static inline bool take_frame(struct perf_frames *frames, struct buffer *buffer,
 
 	if (header.type == PERF_DATA_TRACING && size >= sizeof(header) + sizeof(uint32_t)) {
 		skipped = size;
-		size += (size_t)min_i64(load_u32(bytes + sizeof(header)), TRACING_DATA_LIMIT);
+		size += load_u32(bytes + sizeof(header));
+		frames->is_past_limit = size - skipped > TRACING_DATA_LIMIT;
 	}
-	if (size < sizeof(header) || size >= TRACING_DATA_LIMIT) {
+	if (size < sizeof(header) || frames->is_past_limit) {
 		frames->is_damaged = true;
 		return false;
 	}

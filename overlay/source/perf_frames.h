@@ -20,7 +20,8 @@ struct perf_frames {
 	struct cursor packed; /* within the input, which stays put until this is used up */
 	struct buffer unpacked;
 	bool may_unpack_more;
-	bool is_damaged; /* it ended because the next record cannot be found */
+	bool is_damaged;    /* it ended because the next record cannot be found */
+	bool is_past_limit; /* with `is_damaged`: the next one has too much tracing data */
 };
 
 /* A shortcut past perf_frames_next(), if a whole plain sample is next. Gives its body, or NULL. */

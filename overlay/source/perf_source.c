@@ -222,8 +222,10 @@ static bool end_input(struct perf_source *perf, struct error *error)
 	struct error cause;
 
 	if (!perf->events.announced_count) {
-		if (!perf->events.count || perf->frames.is_damaged ||
-		    perf_frames_are_cut_off(&perf->frames))
+		if (perf->frames.is_past_limit)
+			error_set(&cause, TRACING_DATA_REFUSAL);
+		else if (!perf->events.count || perf->frames.is_damaged ||
+			 perf_frames_are_cut_off(&perf->frames))
 			error_set(&cause, "it is cut off or damaged within its header");
 		else
 			perf_events_announce(&perf->events, &perf->queue, &cause);

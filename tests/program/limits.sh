@@ -41,6 +41,56 @@ test_a_format_file() {
 	assert_refused "$WORK/perf.data" "larger than the limit of 1 MiB"
 }
 
+# word BYTES VALUE: little-endian, as printf spells it.
+word() {
+	local byte
+	for ((byte = 0; byte < $1; byte++)); do printf '\\x%02x' $(($2 >> 8 * byte & 255)); done
+}
+
+pipe_header() {
+	printf '%b' "PERFILE2$(word 8 16)"
+}
+
+# tracing_data SIZE: a record of the pipe form, with no formats and much padding.
+tracing_data() {
+	printf '%b' "$(word 6 66)$(word 2 16)$(word 8 "$1")"
+	{ printf '\027\010Dtracing' && cat /dev/zero; } | head -c "$1" || true
+}
+
+# events_alone COUNT: none is a tracepoint.
+events_alone() {
+	local attribute count
+	attribute=$(word 6 64)$(word 2 72)$(word 64 0)
+	pipe_header
+	for ((count = 0; count < $1; count++)); do printf '%b' "$attribute"; done
+}
+
+test_all_formats_together() {
+	local refusal="formats are larger than the limit of 64 MiB"
+	cap 160
+	assert_refused <(events_alone 1 && tracing_data $((64 << 20))) "it holds no tracepoints"
+	assert_refused <(pipe_header && for _ in {1..5}; do tracing_data $((16 << 20)); done) "$refusal"
+	cap 16
+	assert_refused <(pipe_header && tracing_data $((65 << 20))) "$refusal"
+	make_recording --padding $((64 << 20)) perf perf.data
+	assert_refused "$WORK/perf.data" "$refusal"
+}
+
+test_kinds_of_event() {
+	cap 32
+	assert_refused <(events_alone 16384) "it holds no tracepoints"
+	assert_refused <(events_alone 16385) "more events than the limit of 16384"
+}
+
+test_buffers_of_a_trace_dat() {
+	cap 64
+	make_recording --instance 255 trace.dat trace.dat
+	report "$WORK/trace.dat"
+	assert_true_totals
+	make_recording --instance 256 trace.dat trace.dat
+	assert_refused "$WORK/trace.dat" "more buffers than the limit of 256"
+}
+
 test_a_config_file() {
 	local demo=(--demo --display none --duration 0.01 --config)
 	cap 32

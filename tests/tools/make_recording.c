@@ -26,7 +26,7 @@ static const char usage[] =
 	"  --late-cpu N    leave out the last CPU's first N steps\n"
 	"  --attr-size N   of perf's attributes (128)\n"
 	"  --padding N     make one format file N bytes longer\n"
-	"  --instance 1    put trace.dat's events in a named buffer\n"
+	"  --instance N    give trace.dat N named buffers, with its events in the last\n"
 	"  --tsc 1         say that trace.dat's clock counts the CPU's cycles\n";
 
 enum { ADD, WAIT_BEGIN, WAIT_END, RETIRE, EVENT_COUNT };
@@ -337,24 +337,26 @@ static void put_buffer(bool has_events)
 static void put_trace_dat(void)
 {
 	enum { OPTION_BUFFER = 3, OPTION_CLOCK = 4 };
+	enum { OPTION_HEADER_SIZE = 6, BUFFER_OPTION_SIZE = sizeof(uint64_t) + sizeof("gpu0000") };
 
 	put_tracing_data("6");
 	PUT(uint32_t, (uint32_t)settings.cpus + 1);
 	PUT_WITH_NUL("options  ");
 	PUT(uint16_t, OPTION_CLOCK, (uint16_t)(strlen(clock_name()) + 1), 0);
 	put(clock_name(), strlen(clock_name()) + 1);
-	if (settings.instance) {
-		PUT(uint16_t, OPTION_BUFFER, sizeof(uint64_t) + sizeof("gpu"), 0);
 
-		uint64_t offset_at = here();
+	uint64_t option_at = here();
 
+	for (int64_t i = 0; i < settings.instance; i++) {
+		PUT(uint16_t, OPTION_BUFFER, BUFFER_OPTION_SIZE, 0);
 		PUT(uint64_t, 0);
-		PUT_WITH_NUL("gpu");
-		PUT(uint16_t, 0);
+		fprintf(out, "gpu%04d%c", (int)(i % 10000), '\0');
+	}
+	PUT(uint16_t, 0);
+	for (int64_t i = 0; i < settings.instance; i++) {
 		put_buffer(false);
-		patch(offset_at, here());
-	} else {
-		PUT(uint16_t, 0);
+		patch(option_at + OPTION_HEADER_SIZE, here());
+		option_at += OPTION_HEADER_SIZE + BUFFER_OPTION_SIZE;
 	}
 	put_buffer(true);
 }
