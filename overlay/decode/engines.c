@@ -25,6 +25,14 @@ static const struct scheduler_kind {
 	{ "vcn_dec", "dec", false },
 	{ "vcn_", "enc", false },
 	{ "jpeg", "jpeg", false },
+	/* msm, v3d */
+	{ "ring", "gpu", false },
+	{ "v3d_bin", "bin", false },
+	{ "v3d_render", "render", false },
+	{ "v3d_tfu", "tfu", false },
+	{ "v3d_csd", "csd", false },
+	{ "v3d_cache_clean", "cache_clean", false },
+	{ "v3d_cpu", "cpu", false },
 	/* nouveau, panthor, panfrost, powervr, asahi */
 	{ "nouveau_sched", "nouveau", true },
 	{ "panthor-queue", "panthor", true },

@@ -92,6 +92,31 @@ static void three_jobs_are_three(void **state)
 	check_three_jobs(*state, RIG_TEXT);
 }
 
+TEST(a_schedulers_requests_and_fdinfos_busy_time_share_a_row)
+{
+	static const char *const names[][2] = { { "comp_1.0.0", "compute" },
+						{ "ring0", "gpu" },
+						{ "v3d_render", "render" },
+						{ "v3d_cache_clean", "cache_clean" } };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
+		struct rig *rig = rig_create("6.17", SCHEDULER_EVENTS, RIG_BINARY, NULL);
+
+		play(rig, &(struct test_job){ GAME, 11, 1, names[i][0], .id = 50 }, 0, MS, 4 * MS);
+		rig_put_own(rig, 10 * MS,
+			    (struct event){ .kind = EVENT_USAGE,
+					    .pid = GAME.pid,
+					    .usage = { 3 * MS, 6 * MS, 1, PCI, names[i][1] } });
+
+		const struct client_figures *game = client_with_pid(rig_total(rig), GAME.pid);
+
+		assert_int_equal(game->engine_count, 1);
+		assert_int_equal(game->engines[0].requests, 1);
+		assert_int_equal(game->engines[0].busy_share, SHARE_WHOLE / 2);
+		rig_destroy(rig);
+	}
+}
+
 TEST(i915_engines_of_any_class_and_instance_on_several_cards)
 {
 	static const struct {
@@ -281,6 +306,7 @@ TEST(a_driver_without_finishes_beside_one_with_them_overflows_nothing)
 int main(void)
 {
 	static const struct CMUnitTest others[] = {
+		cmocka_unit_test(a_schedulers_requests_and_fdinfos_busy_time_share_a_row),
 		cmocka_unit_test(i915_engines_of_any_class_and_instance_on_several_cards),
 		cmocka_unit_test(a_job_run_again_after_a_resume_is_one_request),
 		cmocka_unit_test(two_gpus_with_one_ring_name_are_two_engines),
