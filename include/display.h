@@ -28,6 +28,9 @@ struct hotkey {
 /* Reads "Shift_R+F6" in any letter case, or "none". */
 bool hotkey_parse(struct hotkey *hotkey, const char *text, struct error *error);
 
+/* Whether one press would fire both. If so, `loser` keeps only keys that `winner` has not. */
+bool hotkey_give_way(struct hotkey *loser, const struct hotkey *winner);
+
 struct display_options {
 	enum display_kind kind;
 	enum alignment horizontal, vertical;

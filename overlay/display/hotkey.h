@@ -12,9 +12,6 @@ enum { HINTS_SIZE = 256 };
 /* Whether `keysym`, from a keyboard's map, is the key that a hotkey holds as `wanted`. */
 bool hotkey_key_matches(uint32_t wanted, uint32_t keysym);
 
-/* Whether one press would fire both. If so, `loser` keeps only keys that `winner` has not. */
-bool hotkey_give_way(struct hotkey *loser, const struct hotkey *winner);
-
 /* "Right Shift + F6 hide · F7 clients · F8 save", or "" if none has keys. */
 void hotkey_write_hints(char hints[HINTS_SIZE], const struct hotkey hotkeys[HOTKEY_COUNT]);
 

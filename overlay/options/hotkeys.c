@@ -1,7 +1,7 @@
 #include "hotkeys.h"
 
-#include "../display/hotkey.h"
 #include "commands.h"
+#include "display.h"
 #include "settings.h"
 
 /* Hotkey settings, the one that was applied last first. */
