@@ -23,7 +23,7 @@ soak() {
 	start_overlay --display x11 --interval 500
 	local ours started=$SECONDS step
 	read -ra ours < <(family_of "$RUNNING")
-	launch "$WORK/steady" "$WORK/err" "$CLIENT" --seconds 1000000 --rate 1000 --wait-us 200
+	launch "$WORK/steady" "$WORK/err" "$CLIENT" --seconds 1000000 --rate 1000 --wait-us 200 --retire
 	local steady=$STARTED
 
 	printf '%8s %12s %12s %12s\n' seconds "overlay KiB" "capture KiB" descriptors
