@@ -31,8 +31,15 @@ bool attribute_number(int folder, const char *path, int64_t *number);
 bool attribute_equals(int folder, const char *path, const char *expected);
 bool attribute_exists(int folder, const char *path);
 
+/* The steps of attribute_text. Reading a failed open's -1 fails, and leaves errno as it is. */
+int attribute_open(int folder, const char *path);
+bool attribute_read(int fd, char *text, size_t size);
+
 /* The last part of what a link points to. */
 bool attribute_link(int folder, const char *path, char *name, size_t size);
+
+/* All of `text`, in decimal or after "0x". */
+bool number_of_text(const char *text, int64_t *number);
 
 /* The number that follows `prefix` and ends `name`, or -1. */
 int32_t number_in_name(const char *name, const char *prefix);

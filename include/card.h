@@ -27,6 +27,9 @@ struct cards {
 void cards_find(struct cards *cards, int sysfs);
 void cards_finish(struct cards *cards);
 
+#define CARD_POWER_STATUS "device/power/runtime_status"
+
+bool power_status_is_asleep(const char *status);
 bool card_is_asleep(const struct card *card);
 
 /* Whether it would suspend if left alone: that is allowed, and it drives no display. */

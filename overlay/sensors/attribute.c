@@ -79,21 +79,18 @@ bool folder_first(int folder, const char *path, const char *prefix, char *name, 
 	return first[0];
 }
 
-bool attribute_text(int folder, const char *path, char *text, size_t size)
+int attribute_open(int folder, const char *path)
 {
-	int fd = openat(folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	return openat(folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
 
-	text[0] = '\0';
-	if (fd < 0)
-		return false;
+bool attribute_read(int fd, char *text, size_t size)
+{
+	/* The kernel makes these files whole and anew for each read from the start. */
+	ssize_t length = fd < 0 ? -1 : pread(fd, text, size - 1, 0);
 
-	/* The kernel makes these files whole, for the first read. */
-	ssize_t length = read(fd, text, size - 1);
-	int cause = errno;
-
-	close(fd);
 	if (length < 0) {
-		errno = cause;
+		text[0] = '\0';
 		return false;
 	}
 	while (length > 0 && (unsigned char)text[length - 1] <= ' ')
@@ -102,17 +99,34 @@ bool attribute_text(int folder, const char *path, char *text, size_t size)
 	return true;
 }
 
-bool attribute_number(int folder, const char *path, int64_t *number)
+bool attribute_text(int folder, const char *path, char *text, size_t size)
 {
-	char text[32], *end;
+	int fd = attribute_open(folder, path);
+	bool was_read = attribute_read(fd, text, size);
+	int cause = errno;
 
-	if (!attribute_text(folder, path, text, sizeof(text)))
-		return false;
+	if (fd >= 0)
+		close(fd);
+	errno = cause;
+	return was_read;
+}
+
+bool number_of_text(const char *text, int64_t *number)
+{
+	char *end;
+
 	errno = 0;
 	*number = strtoll(text, &end, has_prefix(text, "0x") ? 16 : 10);
 	if (end == text || *end)
 		errno = EBADMSG;
 	return errno == 0;
+}
+
+bool attribute_number(int folder, const char *path, int64_t *number)
+{
+	char text[32];
+
+	return attribute_text(folder, path, text, sizeof(text)) && number_of_text(text, number);
 }
 
 bool attribute_equals(int folder, const char *path, const char *expected)

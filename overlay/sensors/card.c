@@ -91,12 +91,17 @@ void cards_finish(struct cards *cards)
 	cards->count = 0;
 }
 
+bool power_status_is_asleep(const char *status)
+{
+	return has_prefix(status, "suspend"); /* "suspended" or "suspending" */
+}
+
 bool card_is_asleep(const struct card *card)
 {
 	char status[32];
 
-	attribute_text(card->folder, "device/power/runtime_status", status, sizeof(status));
-	return has_prefix(status, "suspend"); /* "suspended" or "suspending" */
+	attribute_text(card->folder, CARD_POWER_STATUS, status, sizeof(status));
+	return power_status_is_asleep(status);
 }
 
 struct connector_search {
@@ -117,7 +122,7 @@ bool card_may_sleep(const struct card *card)
 	struct connector_search search = { .card = card };
 
 	if (!attribute_equals(card->folder, "device/power/control", "auto") ||
-	    attribute_equals(card->folder, "device/power/runtime_status", "unsupported"))
+	    attribute_equals(card->folder, CARD_POWER_STATUS, "unsupported"))
 		return false;
 	folder_visit(card->folder, ".", card->node, check_connector, &search);
 	return !search.found_enabled;

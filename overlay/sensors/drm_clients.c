@@ -6,6 +6,7 @@
 #include "drm_clients.h"
 
 #include "attribute.h"
+#include "kept_file.h"
 #include "list.h"
 #include "map.h"
 #include "own_events.h"
@@ -16,6 +17,9 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* With more clients than this, no fdinfo stays open, so that descriptors do not run out. */
+enum { KEPT_FDINFO_LIMIT = 128 };
 
 /* Who gets a shared client: the lowest of these, and among equals the process that began first. */
 enum standing { STANDING_NOTICED, STANDING_PLAIN, STANDING_BROKER };
@@ -34,6 +38,7 @@ struct handle {
 	int32_t number;
 	struct gpu *gpu;       /* NULL if sysfs does not list it */
 	struct client *client; /* NULL if not known, or if it is none */
+	struct kept_file fdinfo;
 	bool is_unreadable;
 	bool is_checked; /* `client` has been looked up since the last scan */
 };
@@ -75,8 +80,10 @@ static void assign(struct drm_clients *clients, struct handle *handle, struct cl
 
 static void free_handles(struct drm_clients *clients, struct holder *holder)
 {
-	for (size_t i = 0; i < holder->handle_count; i++)
+	for (size_t i = 0; i < holder->handle_count; i++) {
 		assign(clients, &holder->handles[i], NULL);
+		kept_file_close(&holder->handles[i].fdinfo);
+	}
 	free(holder->handles);
 }
 
@@ -230,7 +237,7 @@ static void read_handle(struct drm_clients *clients, struct handle *handle, int6
 	if (handle->gpu && handle->gpu->state != GPU_AWAKE)
 		return;
 	handle->is_unreadable = false;
-	if (!attribute_text(clients->procfs, path.text, text, sizeof(text))) {
+	if (!kept_file_text(&handle->fdinfo, clients->procfs, path.text, text, sizeof(text))) {
 		handle->is_unreadable = errno != ENOENT && errno != ESRCH;
 		if (handle->is_unreadable && !clients->failure.text[0])
 			clients->failure = path_of("%s: %s", path.text, strerror(errno));
@@ -273,8 +280,10 @@ static void each_handle(struct drm_clients *clients, handle_step *step, int64_t 
 
 static void identify(struct drm_clients *clients, struct handle *handle, int64_t time_ns)
 {
-	if (!handle->is_checked)
-		read_handle(clients, handle, time_ns);
+	if (handle->is_checked)
+		return;
+	read_handle(clients, handle, time_ns);
+	kept_file_close(&handle->fdinfo);
 }
 
 static void claim(struct drm_clients *clients, struct handle *handle, int64_t time_ns)
@@ -289,8 +298,12 @@ static void claim(struct drm_clients *clients, struct handle *handle, int64_t ti
 
 static void read_if_owner(struct drm_clients *clients, struct handle *handle, int64_t time_ns)
 {
-	if (handle->client && handle->client->owner == handle && !handle->client->is_fresh)
+	bool is_owner = handle->client && handle->client->owner == handle;
+
+	if (is_owner && !handle->client->is_fresh)
 		read_handle(clients, handle, time_ns);
+	if (!is_owner || clients->by_key.count > KEPT_FDINFO_LIMIT)
+		kept_file_close(&handle->fdinfo);
 }
 
 static void add_to_gpu(struct gpu *gpu, const struct client_usage *usage)

@@ -104,14 +104,22 @@ void file_gauges_of_machine(struct file_gauges *gauges, int sysfs)
 	folder_visit(sysfs, "class/powercap", "intel-rapl:", add_rapl_domain, gauges);
 }
 
+void file_gauges_finish(struct file_gauges *gauges)
+{
+	for (size_t i = 0; i < gauges->count; i++)
+		kept_file_close(&gauges->items[i].file);
+}
+
 static void read_gauge(struct file_gauge *gauge, int folder, int64_t time_ns,
 		       struct gauge_set *readings)
 {
 	const struct file_rule *rule = gauge->rule;
 	int64_t number, elapsed_ns = time_ns - gauge->read_at_ns;
 	uint64_t growth;
+	char text[32];
 
-	if (!attribute_number(folder, gauge->path, &number))
+	if (!kept_file_text(&gauge->file, folder, gauge->path, text, sizeof(text)) ||
+	    !number_of_text(text, &number))
 		return;
 	gauge->read_at_ns = time_ns;
 	if (rule->meaning == LEVEL)

@@ -4,12 +4,14 @@
 
 #include "card.h"
 #include "gauge_set.h"
+#include "kept_file.h"
 
 enum { FILE_GAUGE_LIMIT = 16 };
 
 struct file_gauge {
 	const struct file_rule *rule;
 	char path[96];
+	struct kept_file file;
 	struct counter counter;
 	int64_t read_at_ns;
 };
@@ -23,6 +25,7 @@ struct file_gauges {
 /* These see which files may be read, and open none of the GPU's. */
 void file_gauges_of_card(struct file_gauges *gauges, const struct card *card);
 void file_gauges_of_machine(struct file_gauges *gauges, int sysfs);
+void file_gauges_finish(struct file_gauges *gauges);
 
 /* One bit for each enum gauge_kind that it gives. */
 uint32_t file_gauges_kinds(const struct file_gauges *gauges);

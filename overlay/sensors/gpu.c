@@ -37,6 +37,8 @@ void gpu_init(struct gpu *gpu, const struct card *card, int sysfs, struct sensor
 void gpu_finish(struct gpu *gpu)
 {
 	pmu_gauges_destroy(gpu->pmu);
+	file_gauges_finish(&gpu->files);
+	kept_file_close(&gpu->power_status);
 }
 
 static void put_note(const struct gpu *gpu, const char *subject, const char *text, int64_t time_ns,
@@ -114,7 +116,11 @@ static int64_t rest_length_ns(const struct card *card)
 
 static enum gpu_state next_state(struct gpu *gpu, int64_t time_ns)
 {
-	if (card_is_asleep(gpu->card)) {
+	char status[32];
+
+	kept_file_text(&gpu->power_status, gpu->card->folder, CARD_POWER_STATUS, status,
+		       sizeof(status));
+	if (power_status_is_asleep(status)) {
 		gpu_end_rest(gpu);
 		return GPU_ASLEEP;
 	}

@@ -23,6 +23,7 @@ struct gpu {
 	struct pmu_gauges *pmu;
 	int pmu_failure; /* an errno, or 0 where it has none or that is open */
 	struct file_gauges files;
+	struct kept_file power_status;
 	uint32_t kinds; /* one bit for each enum gauge_kind that has a source */
 
 	struct gauge_set readings;

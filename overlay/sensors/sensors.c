@@ -91,6 +91,7 @@ void sensors_close(struct sensors *sensors)
 	drm_clients_destroy(sensors->clients);
 	cpu_load_finish(&sensors->cpu_load);
 	pmu_gauges_destroy(sensors->rapl);
+	file_gauges_finish(&sensors->rapl_files);
 	for (size_t i = 0; i < sensors->gpus.count; i++)
 		gpu_finish(&sensors->gpus.items[i]);
 	free(sensors->gpus.items);

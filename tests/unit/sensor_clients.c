@@ -2,6 +2,7 @@
 #include "../support/story.h"
 #include "../support/unit.h"
 
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #define CLIENT(driver) "pos:\t0\ndrm-driver:\t" driver "\ndrm-pdev:\t%s\ndrm-client-id:\t%d\n"
@@ -256,6 +257,22 @@ TEST(new_clients_are_found_soon_and_old_processes_rarely_looked_at)
 	assert_int_equal(refresh()->client_count, 82);
 }
 
+TEST(more_clients_than_we_may_have_descriptors_are_all_read)
+{
+	enum { CLIENTS = 400 };
+	struct rlimit usual;
+
+	one_game();
+	getrlimit(RLIMIT_NOFILE, &usual);
+	assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 256, usual.rlim_max }), 0);
+	for (int second = 0; second < 3; second++) {
+		for (int id = 1; id <= CLIENTS; id++)
+			render_ms(GAME, id, 0, id, second);
+		assert_int_equal(render_share(GAME), second ? PERCENT(40) : NOT_MEASURED);
+	}
+	setrlimit(RLIMIT_NOFILE, &usual);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -273,6 +290,7 @@ int main(void)
 		SENSOR_TEST(a_descriptor_that_is_reused_is_a_new_client),
 		SENSOR_TEST(an_unreadable_fdinfo_leaves_a_row_and_a_reason),
 		SENSOR_TEST(new_clients_are_found_soon_and_old_processes_rarely_looked_at),
+		SENSOR_TEST(more_clients_than_we_may_have_descriptors_are_all_read),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

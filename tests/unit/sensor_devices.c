@@ -188,7 +188,7 @@ TEST(energy_that_falls_loses_that_sample)
 	assert_int_equal(gauge_read(refresh_total(), DGPU, GAUGE_POWER, ""), 35000000);
 }
 
-/* Reports any opening of the files that would wake the card. */
+/* Reports any opening or reading of the files that would wake the card. */
 static int watch_an_amd_card(void)
 {
 	static const char *const files[] = { CARD1 "device/gpu_busy_percent",
@@ -199,11 +199,11 @@ static int watch_an_amd_card(void)
 	tree_write("0", CARD1 "device/gpu_busy_percent");
 	tree_write("500000000", CARD1 HWMON "freq1_input");
 	for (size_t i = 0; i < ARRAY_LENGTH(files); i++)
-		assert_true(inotify_add_watch(watcher, files[i], IN_OPEN) >= 0);
+		assert_true(inotify_add_watch(watcher, files[i], IN_OPEN | IN_ACCESS) >= 0);
 	return watcher;
 }
 
-static bool was_opened(int watcher)
+static bool was_touched(int watcher)
 {
 	char events[4096];
 
@@ -223,11 +223,11 @@ TEST(a_suspended_gpu_is_asleep_and_left_alone)
 		assert_string_equal(snapshot->gpus[1].device, DGPU);
 		assert_true(snapshot->gpus[1].is_asleep);
 		assert_int_equal(snapshot->gpus[1].gauge_count, 0);
-		assert_false(was_opened(watcher));
+		assert_false(was_touched(watcher));
 
 		tree_write("active", CARD1 "device/power/runtime_status");
 		assert_int_equal(gauge_read(refresh(), DGPU, GAUGE_FREQUENCY, ""), 500);
-		assert_true(was_opened(watcher));
+		assert_true(was_touched(watcher));
 	}
 	close(watcher);
 }
@@ -238,7 +238,7 @@ static int longest_rest(int watcher)
 
 	for (int second = 0, rest = 0; second < 90; second++) {
 		refresh();
-		rest = was_opened(watcher) ? 0 : rest + 1;
+		rest = was_touched(watcher) ? 0 : rest + 1;
 		longest = rest > longest ? rest : longest;
 	}
 	return longest;
