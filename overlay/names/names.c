@@ -321,14 +321,16 @@ static void put_sample(struct names *names, const struct record *record)
 
 static void put_fork(struct names *names, struct task *task, const struct record *record)
 {
-	const struct task *parent = map_get(&names->tasks, (uint32_t)record->parent.tid);
+	struct task *parent = map_get(&names->tasks, (uint32_t)record->parent.tid);
 
 	reset(names, task, record->pid, record->tid);
 	task->has_fork = true;
 	task->parent_pid = record->parent.pid;
 	task->parent_tid = record->parent.tid;
-	if (parent)
+	if (parent) {
 		inherit_comm(task, parent);
+		touch(names, parent); /* or its own children push it out, and lose their name */
+	}
 	if (task->pid == task->tid) {
 		task->is_chosen = task->pid == names->options.chosen_pid ||
 				  is_chosen(names, task->parent_pid);

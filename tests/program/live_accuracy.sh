@@ -131,6 +131,17 @@ test_100000_short_lived_clients_add_up() {
 		(.clients | all(.folded or (.name == "spawner" and .requests == 1)))'
 }
 
+test_clients_keep_the_name_of_a_parent_that_is_gone_when_they_are_read() {
+	add_probes
+	start_overlay
+	kill -STOP "$RUNNING"
+	client spawner --children 9000 --requests 0
+	kill -CONT "$RUNNING"
+	stop_overlay
+	assert_json "$WORK/summary" '.lost_events == 0 and ([.clients[].requests] | add) == 9000'
+	assert_json "$WORK/summary" '[.clients[] | select(.folded | not).name] | unique == ["spawner"]'
+}
+
 test_an_overlay_stopped_for_seconds_misses_nothing() {
 	add_probes
 	start_overlay

@@ -58,18 +58,29 @@ static void count_client(void *context, int32_t pid)
 	scene.new_clients += pid > 0;
 }
 
-static int set_up(void **state)
+static int set_up_with(int32_t chosen_pid)
 {
-	(void)state;
 	memset(&scene, 0, sizeof(scene));
 	snprintf(scene.procfs, sizeof(scene.procfs), "/tmp/names-XXXXXX");
 	scene.request = record_format_for_text("i915", "i915_request_add");
 	scene.retire = record_format_for_text("i915", "i915_request_retire");
 	scene.decoder = decoder_create((struct event_sink){ .put = hear });
 	scene.names = names_create(
-		&(struct names_options){ scene.procfs, CHOSEN_PID, count_client, NULL },
+		&(struct names_options){ scene.procfs, chosen_pid, count_client, NULL },
 		(struct record_sink){ pass_on, scene.decoder });
 	return mkdtemp(scene.procfs) ? 0 : -1;
+}
+
+static int set_up(void **state)
+{
+	(void)state;
+	return set_up_with(CHOSEN_PID);
+}
+
+static int set_up_without_command(void **state)
+{
+	(void)state;
+	return set_up_with(0);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
@@ -291,6 +302,16 @@ TEST(a_storm_of_forks_does_not_push_out_an_idle_client)
 	assert_heard("[comm 10 idle][10 is idle]");
 }
 
+/* Records are read late, so the parent may be gone from /proc as well. */
+TEST(a_storm_of_forks_keeps_the_name_of_its_parent)
+{
+	task(RECORD_COMM, 10, 10, "spawner");
+	for (int pid = 1000; pid < 31000; pid++)
+		fork_from(10, pid, pid);
+	submit(30999);
+	assert_heard("[fork 30999][comm 30999 spawner][30999 is spawner]");
+}
+
 #define IN_SCENE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -304,6 +325,8 @@ int main(void)
 		IN_SCENE(proc_shows_a_reused_pid_where_task_records_are_missing),
 		IN_SCENE(descendants_of_the_command_and_kernel_threads_are_marked),
 		IN_SCENE(a_storm_of_forks_does_not_push_out_an_idle_client),
+		cmocka_unit_test_setup_teardown(a_storm_of_forks_keeps_the_name_of_its_parent,
+						set_up_without_command, tear_down),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
