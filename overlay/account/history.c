@@ -10,7 +10,7 @@ struct recent_frame {
 
 struct history {
 	const struct clock *clock;
-	int64_t charged_until; /* counted from the start of the run, like all times here */
+	int64_t charged_until;      /* counted from the start of the run, like all times here */
 	struct history_bin *newest; /* holds `charged_until` */
 	int64_t newest_end;
 	int waiters, direct_waiters;
