@@ -30,6 +30,7 @@ struct engine_identity {
 	char name[LABEL_SIZE];   /* "render", "video1", "gfx_0.0.0", "rcs" */
 	char family[LABEL_SIZE]; /* as fdinfo calls it: "render", "video", "gfx", "rcs" */
 	bool is_balanced;        /* stands for any engine of its family on its device */
+	bool tells_finish_late;  /* a finish that nobody waits for shows only on retirement */
 };
 
 enum event_kind {

@@ -39,7 +39,7 @@ struct inquiry {
 	struct suspect *suspects[SUSPECT_LIMIT]; /* as they were met */
 	size_t count;
 	bool shows_holder;
-	bool has_true_flights; /* stock i915's last until they are retired, however long that is */
+	bool has_true_flights; /* i915's last until they are retired, however long that is */
 };
 
 const struct request *blame_awaited(const struct account *account, const struct thread *thread)
@@ -254,7 +254,7 @@ size_t blame_find(const struct account *account, const struct thread *thread,
 	inquiry.count = 0;
 	inquiry.used_slots = 0;
 	inquiry.shows_holder = engine_shows_holder(engine);
-	inquiry.has_true_flights = engine->has_ready;
+	inquiry.has_true_flights = engine->has_ready && !engine->identity->tells_finish_late;
 	if (inquiry.shows_holder) {
 		weigh_holders(&inquiry, engine);
 	} else {

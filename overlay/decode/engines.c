@@ -74,6 +74,7 @@ struct known_engine *engine_add(struct known_engines *engines, uint64_t spelling
 				const struct engine_identity *hostile, bool is_in_order)
 {
 	struct known_engine wanted = { .identity.is_balanced = hostile->is_balanced,
+				       .identity.tells_finish_late = hostile->tells_finish_late,
 				       .is_in_order = is_in_order };
 
 	text_clean(wanted.identity.device, LABEL_SIZE, hostile->device);

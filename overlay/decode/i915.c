@@ -56,7 +56,7 @@ OUT_OF_LINE struct known_engine *add_engine(struct decoder *decoder, uint64_t sp
 					    bool has_class, uint16_t card, uint16_t number,
 					    uint16_t instance)
 {
-	struct engine_identity identity = { 0 };
+	struct engine_identity identity = { .tells_finish_late = true };
 
 	snprintf(identity.device, LABEL_SIZE, "card%u", card);
 	if (has_class) {

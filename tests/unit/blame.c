@@ -168,23 +168,42 @@ TEST(on_i915_measured_use_orders_the_names_and_clears_the_idle)
 	}
 }
 
-static struct blame_list blame_beside_unretired(int64_t age_ns, int64_t busy_ns)
+/* Under GuC, the low-level events show a request going in, and never coming out. */
+static void submit_to_firmware(struct rig *rig, int64_t time_ns, const struct test_job *job)
 {
-	struct rig *rig = rig_create("6.12", I915_EVENTS " " FENCE_EVENTS, RIG_BINARY, NULL);
+	job_submit(rig, time_ns, job);
+	job_fire_i915(rig, time_ns, job->submitter, "submit", job, false);
+	job_fire_i915(rig, time_ns, job->submitter, "in", job, false);
+}
 
-	job_submit(rig, 600 * MS - age_ns, &(struct test_job){ DESKTOP, 41, 1, .ring = "" });
+static struct blame_list blame_beside_unretired(bool is_low_level, int64_t age_ns, int64_t busy_ns)
+{
+	const struct test_job frame = { GAME, 11, 1, .ring = "" };
+	struct rig *rig =
+		rig_create("6.12-low-level",
+			   is_low_level ? I915_EVENTS " " FENCE_EVENTS " " I915_LOW_LEVEL_EVENTS
+					: I915_EVENTS " " FENCE_EVENTS,
+			   RIG_BINARY, NULL);
+
+	submit_to_firmware(rig, 600 * MS - age_ns,
+			   &(struct test_job){ DESKTOP, 41, 1, .ring = "" });
 	if (busy_ns)
 		put_usage(rig, 500 * MS, DESKTOP.pid, busy_ns);
-	play(rig, &(struct test_job){ GAME, 11, 1, .ring = "" }, 600 * MS, 0, 612 * MS);
+	submit_to_firmware(rig, 600 * MS, &frame);
+	job_signal(rig, 612 * MS, &frame);
 	syncobj_wait(rig, GAME, 600 * MS, 612 * MS + WAKE_NS);
 	return blame_of_game(rig);
 }
 
 TEST(on_i915_an_old_request_is_taken_as_done_unless_its_client_is_busy)
 {
-	assert_only(blame_beside_unretired(20 * MS, 0), DESKTOP, NOT_MEASURED);
-	assert_int_equal(blame_beside_unretired(400 * MS, 0).count, 0);
-	assert_only(blame_beside_unretired(400 * MS, 200 * MS), DESKTOP, NOT_MEASURED);
+	for (int is_low_level = 0; is_low_level < 2; is_low_level++) {
+		assert_only(blame_beside_unretired(is_low_level, 20 * MS, 0), DESKTOP,
+			    NOT_MEASURED);
+		assert_int_equal(blame_beside_unretired(is_low_level, 400 * MS, 0).count, 0);
+		assert_only(blame_beside_unretired(is_low_level, 400 * MS, 200 * MS), DESKTOP,
+			    NOT_MEASURED);
+	}
 }
 
 TEST(on_i915_a_balanced_request_competes_with_its_class)
