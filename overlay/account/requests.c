@@ -294,6 +294,7 @@ static void on_start(struct account *account, struct request *request)
 		add_delay(clock, request->engine, DELAY_EXECUTE, request->ready_ns);
 	}
 	settle_dependency(account, request);
+	/* Never more than twice: the ports are not rewritten while a rewrite is pending. */
 	request->entries = list_is_linked(&request->entered_link) ? 2 : 1;
 	engine_leave(clock, request);
 	engine_enter(clock, request);
