@@ -12,8 +12,8 @@ LIBRARIES := cairo libdrm libtraceevent libtracecmd libutf8proc libzstd libcap i
 # The privileged program links nothing else.
 CAPTURE_LIBRARIES := libtraceevent libcap
 
-MAIN_SOURCES := overlay/app/main.c overlay/capture/main.c
-SOURCES := $(filter-out $(MAIN_SOURCES),$(wildcard overlay/*/*.c overlay/*/*/*.c))
+MAIN_SOURCES := overlay/cli/main.c overlay/capture/main.c
+SOURCES := $(filter-out $(MAIN_SOURCES),$(sort $(shell find overlay -name '*.c')))
 # Optional parts add to these, and to LIBRARIES, or take their files out of SOURCES.
 DEFINES :=
 GENERATED_HEADERS :=
@@ -27,7 +27,7 @@ HARDENING := -fstack-protector-strong -fstack-clash-protection
 # Asked once and only when needed, so that `make setup` works before the libraries exist.
 LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))))$(LIBRARY_FLAGS)
-SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(DEFINES) -Iinclude \
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(DEFINES) -Iinclude -iquote . \
 	-isystem $(BUILD)/generated $(LIBRARY_FLAGS) $(WARNINGS) $(CPPFLAGS)
 libraries_of = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(1)) -lm -pthread $(LDLIBS)
 
@@ -51,7 +51,7 @@ $(ARCHIVE): $(OBJECTS) $(BUILD)/objects.txt
 	@rm -f $@
 	@$(AR) qcs $@ $(OBJECTS)
 
-$(BUILD)/gpu-overlay: $(BUILD)/overlay/app/main.o $(ARCHIVE)
+$(BUILD)/gpu-overlay: $(BUILD)/overlay/cli/main.o $(ARCHIVE)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries_of,$(LIBRARIES))
 
 $(BUILD)/gpu-overlay-capture: $(BUILD)/overlay/capture/main.o $(ARCHIVE)
@@ -62,4 +62,4 @@ clean:
 	rm -rf $(BUILD)
 
 include $(wildcard mk/*.mk)
--include $(wildcard $(BUILD)/overlay/*/*.d $(BUILD)/overlay/*/*/*.d $(BUILD)/tests/*/*.d)
+-include $(shell find $(BUILD)/overlay $(BUILD)/tests -name '*.d' 2>/dev/null)

@@ -2,11 +2,14 @@
 FILES ?= $(shell find $(wildcard include overlay tests bench packaging) -name '*.[ch]')
 SHELL_SCRIPTS = $(shell grep -rlE '^\#(!.*sh$$| shellcheck shell)' .ci mk tests $(wildcard bench packaging))
 
-.PHONY: format lint lint-format lint-tidy lint-shell lint-warnings
+.PHONY: format lint lint-layers lint-format lint-tidy lint-shell lint-warnings
 format:
 	clang-format -i $(FILES)
 
-lint: lint-format lint-tidy lint-shell lint-warnings
+lint: lint-layers lint-format lint-tidy lint-shell lint-warnings
+
+lint-layers:
+	@mk/check-layers
 
 lint-format:
 	@clang-format --dry-run --Werror $(FILES)

@@ -1,7 +1,7 @@
-# tests/unit/*.c are cmocka programs, tests/program/*.sh drive the built programs, tests/tools/*.c
-# are the stand-ins that those use, and tests/support/*.c is linked into any test that calls it.
+# tests/unit/GROUP/*.c are cmocka programs, and tests/program/*.sh drive the built programs, with
+# the stand-ins of tests/tools/*.c. tests/support/*.c is linked into any test that calls it.
 tests_like = $(filter-out $(TESTS_LEFT_OUT),$(wildcard $(1)))
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call tests_like,tests/unit/*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call tests_like,tests/unit/*/*.c))
 PROGRAM_TESTS := $(call tests_like,tests/program/*.sh)
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(call tests_like,tests/tools/*.c))
 SUPPORT_ARCHIVE := $(BUILD)/libsupport.a
@@ -15,7 +15,7 @@ $(SUPPORT_ARCHIVE): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 $(UNIT_TESTS) $(TEST_TOOLS): %: %.o $(SUPPORT_ARCHIVE) $(ARCHIVE)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(WRAPS) -o $@ $^ $(call libraries_of,$(TEST_LIBRARIES))
 
-$(BUILD)/tests/unit/account_memory: WRAPS := -Wl,--wrap=allocate,--wrap=reallocate,--wrap=grow_array
+$(BUILD)/tests/unit/analysis/account_memory: WRAPS := -Wl,--wrap=allocate,--wrap=reallocate,--wrap=grow_array
 
 .PHONY: test test-programs test-sanitized
 test-programs: $(PROGRAMS) $(UNIT_TESTS) $(TEST_TOOLS)

@@ -8,7 +8,7 @@ $(VM_BUILD)/kernel/vmlinuz: tests/vm/machine/fetch-kernel
 	$< $(@D) $(VM_KERNEL_DEB)
 
 # Static, so that the guest needs no 32-bit libraries.
-$(VM_BUILD)/syncobj_client_%: tests/vm/syncobj_client.c overlay/base/base.c
+$(VM_BUILD)/syncobj_client_%: tests/vm/syncobj_client.c overlay/common/base.c
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) -O2 -m$* -static -pthread -o $@ $^
 

@@ -1,6 +1,6 @@
 /* call_cost CALLS: the nanoseconds that a getppid() and an ioctl() take, neither meant for a GPU.
  */
-#include "base.h"
+#include "common/base.h"
 
 #include <stdio.h>
 #include <stdlib.h>

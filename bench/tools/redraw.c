@@ -1,7 +1,7 @@
 /* redraw SCALE: the CPU time of one panel_draw() of the demo, beside a draw of the whole panel. */
-#include "../../tests/support/demo_run.h"
+#include "tests/support/demo_run.h"
 
-#include "render.h"
+#include "view/render.h"
 
 #include <stdlib.h>
 #include <time.h>

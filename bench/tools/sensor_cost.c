@@ -1,5 +1,5 @@
 /* sensor_cost SYSFS REFRESHES: at 2 Hz, prints microseconds of CPU and the clients read. */
-#include "sensors.h"
+#include "input/sensors.h"
 
 #include <err.h>
 #include <stdio.h>

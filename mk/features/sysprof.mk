@@ -2,9 +2,9 @@
 SYSPROF ?= 1
 
 ifeq ($(SYSPROF),0)
-SOURCES := $(filter-out overlay/export/sysprof.c,$(SOURCES))
+SOURCES := $(filter-out overlay/view/export/sysprof.c,$(SOURCES))
 TESTS_LEFT_OUT += tests/tools/dump_sysprof.c tests/program/export_sysprof.sh
 else
-SOURCES := $(filter-out overlay/export/no_sysprof.c,$(SOURCES))
+SOURCES := $(filter-out overlay/view/export/no_sysprof.c,$(SOURCES))
 LIBRARIES += sysprof-capture-4
 endif

@@ -2,7 +2,7 @@
 #ifndef CAPTURE_RIGHTS_H
 #define CAPTURE_RIGHTS_H
 
-#include "base.h"
+#include "common/base.h"
 
 #include <sys/capability.h>
 

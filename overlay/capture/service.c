@@ -1,10 +1,10 @@
 #include "service.h"
 
-#include "hotplug.h"
-#include "own_events.h"
+#include "common/own_events.h"
+#include "common/sensor_grants.h"
+#include "perf/hotplug.h"
+#include "perf/tracer.h"
 #include "rights.h"
-#include "sensor_grants.h"
-#include "tracer.h"
 
 #include <errno.h>
 #include <poll.h>

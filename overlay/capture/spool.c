@@ -1,7 +1,7 @@
 #include "spool.h"
 
-#include "own_events.h"
-#include "perf_writer.h"
+#include "common/own_events.h"
+#include "common/perf_writer.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #ifndef CAPTURE_SPOOL_H
 #define CAPTURE_SPOOL_H
 
-#include "record.h"
+#include "common/record.h"
 
 struct spool;
 

@@ -2,7 +2,7 @@
 #ifndef DISPLAY_BACKENDS_H
 #define DISPLAY_BACKENDS_H
 
-#include "display.h"
+#include "display/display.h"
 
 /* On failure, `is_absent` tells that this desktop does not offer the display, so another may do. */
 struct display *x11_display_open(const struct display_options *options, bool *is_absent,

@@ -1,6 +1,5 @@
 /* The one place that chooses a display. */
 #include "backends.h"
-#include "commands.h"
 
 #include <stdlib.h>
 

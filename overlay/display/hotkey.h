@@ -2,7 +2,7 @@
 #ifndef DISPLAY_HOTKEY_H
 #define DISPLAY_HOTKEY_H
 
-#include "display.h"
+#include "display/display.h"
 
 enum { HINTS_SIZE = 256 };
 

@@ -2,7 +2,7 @@
 #ifndef DISPLAY_PLACEMENT_H
 #define DISPLAY_PLACEMENT_H
 
-#include "display.h"
+#include "display/display.h"
 
 enum { MONITOR_NAME_SIZE = 64, MONITOR_LIMIT = 32 };
 

@@ -1,5 +1,5 @@
 /* Whatever a caller sends the capture program is refused, or is safe to act on. */
-#include "capture_protocol.h"
+#include "common/capture_protocol.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Any text is either taken as a config file or refused with a line that it has. */
-#include "../../overlay/options/config.h"
+#include "overlay/cli/options/config.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Any datagram on the control socket is taken whole, and means one action or nothing. */
-#include "../../overlay/app/control.h"
+#include "overlay/cli/live/control.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Successive readings of one client, with a NUL between them, never give a negative figure. */
-#include "../../overlay/sensors/usage.h"
+#include "overlay/input/sensors/usage.h"
 
 #include <stdlib.h>
 #include <string.h>

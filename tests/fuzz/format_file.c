@@ -1,5 +1,5 @@
 /* A format file, and then the same bytes as a sample of that format. */
-#include "decode.h"
+#include "stream/decode.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* i915-perf-recorder's files, through to the totals. A live stream has the same reader. */
-#include "../../overlay/source/readers.h"
-#include "../support/fuzz_recording.h"
+#include "overlay/input/files/readers.h"
+#include "tests/support/fuzz_recording.h"
 
 static void check_parts(const struct oa_figures *oa)
 {

@@ -1,6 +1,6 @@
 /* perf.data in all its forms, through to the totals. */
-#include "perf_data.h"
-#include "../support/fuzz_recording.h"
+#include "common/perf_data.h"
+#include "tests/support/fuzz_recording.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

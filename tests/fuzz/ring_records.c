@@ -2,7 +2,7 @@
  * Whatever the rings hold, they end up empty and the overlay can read the stream. The input is a
  * list of steps: a byte that says what to do on which CPU, a byte of length, and that many bytes.
  */
-#include "../support/fake_kernel.h"
+#include "tests/support/fake_kernel.h"
 
 #include <stdlib.h>
 #include <string.h>

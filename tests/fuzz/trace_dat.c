@@ -1,6 +1,6 @@
 /* trace.dat: whatever becomes of libtracecmd, this process comes to an error or to totals. */
-#include "../support/fuzz_recording.h"
-#include "perf_data.h"
+#include "common/perf_data.h"
+#include "tests/support/fuzz_recording.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

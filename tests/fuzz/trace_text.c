@@ -1,5 +1,5 @@
 /* Trace text, and the telling of formats, through to the totals. */
-#include "../support/fuzz_recording.h"
+#include "tests/support/fuzz_recording.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -111,7 +111,7 @@ test_an_xe_job_that_runs_again_after_a_resume() {
 
 test_every_public_format_is_decoded_or_ignored() {
 	need_public_data
-	"$BUILD/tests/unit/driver_formats" "$PUBLIC_DATA"/formats/*/*.format
+	"$BUILD/tests/unit/stream/driver_formats" "$PUBLIC_DATA"/formats/*/*.format
 }
 
 run_tests "$@"

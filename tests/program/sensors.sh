@@ -1,5 +1,5 @@
 #!/bin/bash
-# The sensors through the whole program. tests/unit/sensor_*.c check their arithmetic.
+# The sensors through the whole program. tests/unit/input/sensor_*.c check their arithmetic.
 . tests/support/harness.sh
 . tests/support/kernel.sh
 . tests/support/app.sh

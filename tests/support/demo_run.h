@@ -2,9 +2,9 @@
 #ifndef TESTS_DEMO_RUN_H
 #define TESTS_DEMO_RUN_H
 
-#include "account.h"
-#include "decode.h"
-#include "source.h"
+#include "analysis/account.h"
+#include "input/source.h"
+#include "stream/decode.h"
 
 struct demo_run {
 	struct source *source;

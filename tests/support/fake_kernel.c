@@ -1,5 +1,6 @@
 #include "fake_kernel.h"
 
+#include "input/source.h"
 #include "rig.h"
 
 #include <fcntl.h>

@@ -5,7 +5,7 @@
 #ifndef TESTS_FAKE_KERNEL_H
 #define TESTS_FAKE_KERNEL_H
 
-#include "../../overlay/capture/drain.h"
+#include "overlay/capture/perf/drain.h"
 
 enum { FAKE_CPU_COUNT = 3, FAKE_QUEUE_SIZE = 256 << 10 };
 

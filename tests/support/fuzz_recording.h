@@ -2,8 +2,8 @@
 #ifndef TESTS_FUZZ_RECORDING_H
 #define TESTS_FUZZ_RECORDING_H
 
-#include "output.h"
 #include "recording.h"
+#include "view/output.h"
 
 #include <stdlib.h>
 #include <string.h>

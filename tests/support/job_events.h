@@ -5,8 +5,8 @@
 #ifndef TESTS_JOB_EVENTS_H
 #define TESTS_JOB_EVENTS_H
 
+#include "common/text.h"
 #include "rig.h"
-#include "text.h"
 
 /* What a live capture records on each stock kernel. */
 #define FENCE_EVENTS "dma_fence_signaled dma_fence_wait_start dma_fence_wait_end"

@@ -2,7 +2,7 @@
 #ifndef TESTS_OA_GPU_H
 #define TESTS_OA_GPU_H
 
-#include "base.h"
+#include "common/base.h"
 
 enum { OA_GPU_RECORD_SIZE = 264, OA_GPU_EUS = 24, OA_GPU_IDLE = 0 };
 

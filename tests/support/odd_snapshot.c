@@ -1,7 +1,7 @@
 #include "odd_snapshot.h"
 
+#include "common/text.h"
 #include "random.h"
-#include "text.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_ODD_SNAPSHOT_H
 #define TESTS_ODD_SNAPSHOT_H
 
-#include "render.h"
+#include "view/render.h"
 
 enum { ODD_CLIENT_LIMIT = 9, ODD_NOTE_LIMIT = 6, ODD_GPU_LIMIT = 6 };
 

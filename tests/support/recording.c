@@ -1,6 +1,6 @@
 #include "recording.h"
 
-#include "totals.h"
+#include "overlay/cli/totals/totals.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_RECORDING_H
 #define TESTS_RECORDING_H
 
-#include "account.h"
+#include "analysis/account.h"
 
 /* The totals, or NULL and the error. */
 struct snapshot *total_of_recording(const void *bytes, size_t size, struct error *error);

@@ -1,8 +1,8 @@
 #include "rig.h"
 
-#include "decode.h"
-#include "order.h"
-#include "own_events.h"
+#include "common/own_events.h"
+#include "stream/decode.h"
+#include "stream/order.h"
 #include "unit.h"
 
 #include <event-parse.h>

@@ -5,8 +5,8 @@
 #ifndef TESTS_RIG_H
 #define TESTS_RIG_H
 
-#include "account.h"
-#include "record.h"
+#include "analysis/account.h"
+#include "common/record.h"
 
 #define RIG_START_NS (100 * NS_PER_S)
 

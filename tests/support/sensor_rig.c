@@ -1,7 +1,7 @@
 #include "sensor_rig.h"
 
-#include "account.h"
-#include "decode.h"
+#include "analysis/account.h"
+#include "stream/decode.h"
 #include "unit.h"
 
 #include <fcntl.h>

@@ -2,8 +2,8 @@
 #ifndef TESTS_SENSOR_RIG_H
 #define TESTS_SENSOR_RIG_H
 
-#include "sensors.h"
-#include "snapshot.h"
+#include "analysis/snapshot.h"
+#include "input/sensors.h"
 
 #define IGPU "0000:00:02.0"
 #define DGPU "0000:03:00.0"

@@ -2,7 +2,7 @@
 #ifndef TESTS_STORY_H
 #define TESTS_STORY_H
 
-#include "account.h"
+#include "analysis/account.h"
 
 #define US(count) ((int64_t)(count)*NS_PER_US)
 #define MS(count) ((int64_t)(count)*NS_PER_MS)

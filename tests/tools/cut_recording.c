@@ -2,7 +2,7 @@
  * cut_recording FILE [STRIDE]: reads FILE cut at every byte, or at every STRIDE-th. For each cut
  * it prints the length, and "error", "noted", "whole" (the file's own totals) or "silent".
  */
-#include "../support/recording.h"
+#include "tests/support/recording.h"
 
 #include <stdio.h>
 #include <stdlib.h>

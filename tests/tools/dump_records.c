@@ -2,10 +2,10 @@
  * dump_records FILE [COPY]: prints a recording's records in order of time, one a line, and can
  * write them again through our own writer.
  */
-#include "order.h"
-#include "own_events.h"
-#include "perf_writer.h"
-#include "source.h"
+#include "common/own_events.h"
+#include "common/perf_writer.h"
+#include "input/source.h"
+#include "stream/order.h"
 
 #include <inttypes.h>
 #include <stdio.h>

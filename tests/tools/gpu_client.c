@@ -3,7 +3,7 @@
  * a driver's, with real format files, pids, times and rings. It prints what it did as one line of
  * JSON, which is the truth that tests compare with.
  */
-#include "base.h"
+#include "common/base.h"
 
 #include <errno.h>
 #include <getopt.h>

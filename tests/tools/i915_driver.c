@@ -10,7 +10,7 @@
  * QUIRK is "none", "permissive" (perf_stream_paranoid is 0), "old" (a kernel before 5.8), or what
  * befalls the stream after its first reports: "overflow", "reset" (of the GPU's clock), "garbage".
  */
-#include "../support/oa_gpu.h"
+#include "tests/support/oa_gpu.h"
 
 #include <err.h>
 #include <errno.h>

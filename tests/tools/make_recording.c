@@ -6,9 +6,9 @@
  * At each step one thread submits a request and begins to wait for it, and the oldest open wait
  * ends, on another CPU.
  */
-#include "perf_data.h"
+#include "common/perf_data.h"
 
-#include "base.h"
+#include "common/base.h"
 
 #include <getopt.h>
 #include <inttypes.h>

@@ -5,7 +5,7 @@
  *
  * With "wrap", the timestamp and the busy counter both start ten seconds before they wrap.
  */
-#include "../support/oa_gpu.h"
+#include "tests/support/oa_gpu.h"
 
 #include <i915_drm.h>
 #include <stdio.h>

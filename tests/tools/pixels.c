@@ -8,7 +8,7 @@
  *   pixels count FILE COLOUR   prints how many pixels have it
  *   pixels box FILE COLOUR     prints X Y WIDTH HEIGHT of all that has another, or nothing
  */
-#include "x11.h"
+#include "input/x11.h"
 
 #include <cairo.h>
 #include <stdio.h>

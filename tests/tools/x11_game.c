@@ -12,7 +12,7 @@
  *   --child              presents in a child window
  *   --frames N           exits after so many
  */
-#include "x11.h"
+#include "input/x11.h"
 
 #include <getopt.h>
 #include <poll.h>

@@ -2,7 +2,7 @@
  * Makes real waits in the guest's kernel, on virtio-gpu's sync objects and vgem's fences, and
  * prints its own timings as one line of JSON.
  */
-#include "base.h"
+#include "common/base.h"
 
 #include <drm.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 #define DISPLAY_X11_DESKTOP_H
 
 #include "../placement.h"
-#include "x11.h"
+#include "input/x11.h"
 
 enum server_kind { SERVER_PLAIN, SERVER_XWAYLAND, SERVER_GAMESCOPE };
 

@@ -1,6 +1,6 @@
 #include "keys.h"
 
-#include "x11.h"
+#include "input/x11.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define DISPLAY_X11_WINDOW_H
 
 #include "../picture.h"
-#include "x11.h"
+#include "input/x11.h"
 
 struct window {
 	struct x11 *x11;

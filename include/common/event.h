@@ -1,0 +1,217 @@
+/* The event: what a record means, with every driver's spelling gone. Accounting reads only this. */
+#ifndef EVENT_H
+#define EVENT_H
+
+#include "common/base.h"
+
+enum { NAME_SIZE = 64, LABEL_SIZE = 32, ENGINE_LIMIT = 256 };
+
+/*
+ * Names one request in all of its events: the dma-fence context and seqno, each cut to 32 bits
+ * as dma_fence events cut them. Where the events carry no fence, the decoder makes up a context
+ * with its top bit set. Requests of one context finish in order.
+ */
+#define REQUEST_KEY_NONE UINT64_MAX
+
+static inline uint64_t request_key(uint64_t context, uint64_t seqno)
+{
+	return context << 32 | (seqno & UINT32_MAX);
+}
+
+static inline uint32_t request_key_context(uint64_t key)
+{
+	return (uint32_t)(key >> 32);
+}
+
+/* Owned by the decoder. Its texts are clean, and the same engine is always the same pointer. */
+struct engine_identity {
+	uint32_t index;          /* dense, below ENGINE_LIMIT */
+	char device[LABEL_SIZE]; /* "card0", a PCI address, or "" where the events name none */
+	char name[LABEL_SIZE];   /* "render", "video1", "gfx_0.0.0", "rcs" */
+	char family[LABEL_SIZE]; /* as fdinfo calls it: "render", "video", "gfx", "rcs" */
+	bool is_balanced;        /* stands for any engine of its family on its device */
+	bool tells_finish_late;  /* a finish that nobody waits for shows only on retirement */
+};
+
+enum event_kind {
+	/* A request's life, in `request`. Only SUBMIT says whose it is. */
+	EVENT_SUBMIT,
+	EVENT_DEPEND,  /* it cannot run until `dependency` finishes */
+	EVENT_READY,   /* nothing but the engine holds it back */
+	EVENT_START,   /* it entered an engine that runs its entries in order; never for firmware */
+	EVENT_PREEMPT, /* it left the engine unfinished */
+	EVENT_LEAVE,   /* it left the engine finished, with earlier ones of its context (i915) */
+	EVENT_FINISH,  /* its fence signalled; unknown keys and repeats are harmless */
+	EVENT_RETIRE,  /* it finished at some earlier time */
+
+	EVENT_WAIT_BEGIN, /* `wait` */
+	EVENT_WAIT_END,
+	EVENT_VBLANK, /* `vblank` */
+
+	EVENT_ENABLED,     /* `enabled`: before the first event of its sort, or in place of any */
+	EVENT_THREAD_NAME, /* `thread_name` */
+	EVENT_FORK,        /* `parent` */
+	EVENT_EXIT,
+	EVENT_LOSS, /* `lost`, as RECORD_LOST */
+
+	/* These, and waits seen by kprobes, travel as our own tracepoints: see own_events.h. */
+	EVENT_SESSION,     /* `session`: measuring began at this time */
+	EVENT_TICK,        /* measuring has reached this time */
+	EVENT_GAP,         /* `gap_until_ns`: events may be missing from this time to that one */
+	EVENT_ALL_CPUS,    /* from this time on, every CPU was being recorded */
+	EVENT_NOTE,        /* `note` */
+	EVENT_CLIENT_NAME, /* `client_name` of `pid` */
+	EVENT_FOCUS,       /* `pid` has the focused window; 0 for nobody */
+	EVENT_FRAME,       /* `pid` showed a frame, `frame_ns` after the one before */
+	EVENT_GPU,         /* `gpu` */
+	EVENT_GAUGE,       /* `gauge` */
+	EVENT_USAGE,       /* `usage` of `pid` */
+	EVENT_MEMORY,      /* `pid` holds `memory_bytes` on all GPUs together */
+	EVENT_OA,          /* `oa` */
+	EVENT_OA_CONTEXT,  /* `oa_context` */
+};
+
+/* Outermost first: a wait may enclose one of a later layer. */
+enum wait_layer {
+	WAIT_LAYER_CALL,   /* a syncobj or user-fence ioctl; it has no key */
+	WAIT_LAYER_FENCE,  /* dma_fence_wait_start and _end */
+	WAIT_LAYER_DRIVER, /* the driver's own pair */
+	WAIT_LAYER_COUNT,
+};
+
+/* Stored in recordings: only ever add to the end. */
+enum wait_call {
+	WAIT_CALL_SYNCOBJ,
+	WAIT_CALL_SYNCOBJ_TIMELINE,
+	WAIT_CALL_USER_FENCE,
+	WAIT_CALL_COUNT,
+};
+
+enum enabled_flag {
+	ENABLED_REQUESTS = 1 << 0,
+	ENABLED_DRIVER_WAITS = 1 << 1, /* set only once both ends of the pair are */
+	ENABLED_FENCE_WAITS = 1 << 2,
+	ENABLED_CALL_WAITS = 1 << 3,
+};
+
+enum client_flag {
+	CLIENT_KERNEL_THREAD = 1 << 0,
+	CLIENT_CHOSEN = 1 << 1, /* the command of `run`, or one of its descendants */
+};
+
+/* Stored in recordings: only ever add to the end. Shares are in millionths. */
+enum gauge_kind {
+	GAUGE_ASLEEP, /* 1 or 0 */
+	GAUGE_BUSY,   /* share; of the whole GPU where `engine` is "" */
+	GAUGE_WAIT,   /* share */
+	GAUGE_SEMAPHORE,
+	GAUGE_FREQUENCY, /* MHz */
+	GAUGE_REQUESTED_FREQUENCY,
+	GAUGE_RC6,        /* share */
+	GAUGE_INTERRUPTS, /* a second */
+	GAUGE_POWER,      /* microwatts */
+	GAUGE_PACKAGE_POWER,
+	GAUGE_TEMPERATURE, /* millidegrees Celsius */
+	GAUGE_VRAM_USED,   /* bytes */
+	GAUGE_VRAM_TOTAL,
+	GAUGE_CPU_LOAD, /* share */
+	GAUGE_KIND_COUNT,
+};
+
+enum { SHARE_WHOLE = 1000000 };
+
+/* Strings are NUL-terminated, hostile, and valid only during the call that hands them over. */
+struct event {
+	int64_t time_ns;
+	enum event_kind kind;
+	int32_t pid, tid; /* ID_UNKNOWN where the source has none */
+	union {
+		struct {
+			uint64_t key, dependency;
+			const struct engine_identity *engine; /* NULL where the event has none */
+			/*
+			 * SUBMIT: one bit for each tracepoint that can describe a submission.
+			 * Another witness of a known key is the same request; the same witness
+			 * again is a new one.
+			 */
+			uint8_t witness;
+		} request;
+		struct {
+			uint64_t key;
+			enum wait_layer layer;
+			uint32_t call; /* enum wait_call, on a begin of WAIT_LAYER_CALL */
+			/* Begin: how many returns the kernel can hold for `call`; 0 for any. */
+			uint32_t pending_limit;
+			int32_t result;   /* end of a call: what the ioctl returned */
+			bool is_any_call; /* end of some system call, a wait's only if one is open
+					   */
+		} wait;
+		struct {
+			uint32_t crtc, sequence;
+		} vblank;
+		uint32_t enabled; /* enum enabled_flag */
+		struct {
+			const char *name;
+			bool is_exec;
+		} thread_name;
+		struct {
+			int32_t pid, tid;
+		} parent;
+		int64_t lost;
+		struct {
+			uint32_t is_demo;
+			const char *version, *kernel;
+		} session;
+		int64_t gap_until_ns;
+		struct {
+			uint32_t is_warning; /* warnings show on the panel, by their `brief` */
+			/* A note replaces the last of its topic, and an empty `text` removes it. */
+			const char *topic, *brief, *text;
+		} note;
+		struct {
+			uint32_t flags; /* enum client_flag */
+			const char *name;
+		} client_name;
+		int64_t frame_ns;
+		struct {
+			int32_t card;       /* N of cardN, so that "card0" is known as `device` */
+			uint32_t is_chosen; /* by --gpu */
+			const char *device, *driver, *name; /* `device` as fdinfo's drm-pdev */
+		} gpu;
+		struct {
+			uint32_t kind; /* enum gauge_kind */
+			int64_t value;
+			const char *device, *engine; /* `device` is "" for the whole machine */
+		} gauge;
+		struct {
+			/* `busy_ns` within the last `period_ns`, on `capacity` like engines. */
+			int64_t busy_ns, period_ns;
+			uint32_t capacity;
+			const char *device, *engine;
+		} usage;
+		int64_t memory_bytes;
+		struct {
+			/* What OA reports add since the last such event; -1 where the set lacks it.
+			 */
+			int64_t reports, gaps, duration_ns, clocks, busy_ns, eu_active_ns,
+				eu_stalled_ns;
+		} oa;
+		struct {
+			uint32_t id;
+			int64_t busy_ns;
+		} oa_context;
+	};
+};
+
+/* A request's, a wait's or a vblank: nearly all events are, and none of them holds a string. */
+static inline bool event_is_traced(const struct event *event)
+{
+	return event->kind <= EVENT_VBLANK;
+}
+
+struct event_sink {
+	void (*put)(void *context, const struct event *event);
+	void *context;
+};
+
+#endif

@@ -1,0 +1,19 @@
+/* What limits the headline client's frame rate. docs/figures.md states the rule. */
+#ifndef ACCOUNT_VERDICT_H
+#define ACCOUNT_VERDICT_H
+
+#include "analysis/snapshot.h"
+
+/* Zeroed is no verdict. */
+struct verdict_state {
+	uint64_t client_id;
+	struct verdict shown, candidate;
+	int64_t candidate_ns; /* how long the candidate has held */
+};
+
+struct verdict verdict_update(struct verdict_state *state, const struct snapshot *interval);
+
+/* The highest measured load of the GPU or any of its engines, of SHARE_WHOLE, or NOT_MEASURED. */
+int64_t gpu_load_of(const struct snapshot *snapshot, const struct gpu_figures *gpu);
+
+#endif

@@ -1,0 +1,35 @@
+/*
+ * Decides what of a sample may leave the capture program. Payloads are built up from zero, field
+ * by field, because the kernel leaves stale bytes between fields.
+ */
+#ifndef CAPTURE_CLEANER_H
+#define CAPTURE_CLEANER_H
+
+#include "common/capture_protocol.h"
+#include "token.h"
+
+/* A hit of one entry of the catalog, as the kernel gave it. */
+struct hit {
+	size_t index;
+	int64_t time_ns;
+	int32_t pid, tid, cpu;
+	const uint8_t *payload;
+	uint32_t size;
+	int32_t result; /* of a return probe */
+};
+
+struct cleaner;
+
+/* `formats` is by catalog index, and must outlive the cleaner. */
+struct cleaner *cleaner_create(struct record_format *const formats[CATALOG_LIMIT],
+			       const uint32_t secret[TOKEN_KEY_WORDS], uint32_t pending_limit,
+			       struct record_sink sink);
+void cleaner_destroy(struct cleaner *cleaner);
+
+/* Takes hits in the order of their times. False if one that should have gone on was lost. */
+bool cleaner_put(struct cleaner *cleaner, const struct hit *hit);
+
+/* The kernel-side filter that spares the rings what would be dropped here; "" for none. */
+void cleaner_filter(const struct catalog_entry *entry, char *filter, size_t size);
+
+#endif

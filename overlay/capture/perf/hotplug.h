@@ -1,0 +1,20 @@
+/*
+ * Tells when CPUs may have come or gone. Asking each lane would interrupt every CPU, so that is
+ * done only after the kernel announces a CPU, or after a suspend, which takes them down silently.
+ */
+#ifndef CAPTURE_HOTPLUG_H
+#define CAPTURE_HOTPLUG_H
+
+#include "common/base.h"
+
+struct hotplug {
+	int fd; /* to poll for reading; -1 where the kernel's announcements cannot be heard */
+	int64_t suspended_ns, checked_ns;
+};
+
+void hotplug_init(struct hotplug *hotplug);
+void hotplug_finish(struct hotplug *hotplug);
+
+bool hotplug_has_news(struct hotplug *hotplug, bool is_readable);
+
+#endif

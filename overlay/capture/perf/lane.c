@@ -1,0 +1,214 @@
+#include "lane.h"
+
+#include "../rights.h"
+#include "cleaner.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Where a function leaves its result, as a mask of perf's register numbers. */
+#if defined(__x86_64__) || defined(__i386__) || defined(__aarch64__) || defined(__arm__)
+#define RESULT_REGISTER (1 << 0)
+#elif defined(__riscv)
+#define RESULT_REGISTER (1 << 10)
+#else
+#define RESULT_REGISTER 0 /* the kernel refuses that, and another way in is taken */
+#endif
+
+enum {
+	FORMAT_LOST = 1 << 4, /* PERF_FORMAT_LOST, which older headers lack */
+	SMALLEST_FALLBACK_RING = 64 << 10,
+	HIGHEST_WATERMARK = 512 << 10,
+};
+
+static int try_event(struct perf_event_attr *attr, int32_t cpu)
+{
+	int fd = (int)syscall(SYS_perf_event_open, attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+	if (fd >= 0 || (errno != EACCES && errno != EPERM))
+		return fd;
+
+	/* Raised only on a kernel that proves to want it, and then kept for CPUs that return. */
+	int error = errno;
+
+	if (rights_raise(CAP_SYS_ADMIN)) {
+		fd = (int)syscall(SYS_perf_event_open, attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+		error = errno;
+		if (fd < 0 && (error == EACCES || error == EPERM || error == ENOENT))
+			rights_lower(CAP_SYS_ADMIN);
+	}
+	errno = error;
+	return fd;
+}
+
+static int open_event(struct perf_event_attr *attr, int32_t cpu)
+{
+	attr->size = sizeof(*attr);
+	attr->sample_period = 1;
+	attr->sample_type |= LANE_SAMPLE_TYPE;
+	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | FORMAT_LOST;
+	attr->sample_id_all = 1;
+	attr->use_clockid = 1;
+	attr->clockid = CLOCK_MONOTONIC;
+
+	int fd = try_event(attr, cpu);
+
+	if (fd < 0 && errno == EINVAL) {
+		attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
+		fd = try_event(attr, cpu);
+	}
+	return fd;
+}
+
+static size_t page_size(void)
+{
+	return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static uint32_t watermark_of(uint64_t ring_size)
+{
+	return (uint32_t)min_i64((int64_t)ring_size / 4, HIGHEST_WATERMARK);
+}
+
+static struct lane *open_sized(int32_t cpu, uint64_t size, enum capture_outcome *failure)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.comm = 1,
+		.comm_exec = 1,
+		.task = 1,
+		.watermark = 1,
+		.wakeup_watermark = watermark_of(size),
+	};
+	int fd = open_event(&attr, cpu);
+
+	*failure = fd < 0 ? CAPTURE_PERF_FAILED : CAPTURE_RING_FAILED;
+	if (fd < 0)
+		return NULL;
+
+	/* Without PROT_WRITE the kernel would write over what has not been read. */
+	uint8_t *pages = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	if (pages == MAP_FAILED) {
+		int error = errno;
+
+		close(fd);
+		errno = error;
+		return NULL;
+	}
+
+	struct lane *lane = allocate(1, sizeof(*lane));
+
+	lane->cpu = cpu;
+	lane->fd = fd;
+	ring_init(&lane->ring, (void *)pages, pages + page_size(), size);
+	return lane;
+}
+
+struct lane *lane_open(int32_t cpu, uint64_t ring_size, enum capture_outcome *failure)
+{
+	uint64_t size = page_size();
+
+	while (size * 2 <= ring_size)
+		size *= 2;
+	for (;; size /= 2) {
+		struct lane *lane = open_sized(cpu, size, failure);
+
+		if (lane || *failure != CAPTURE_RING_FAILED || size <= SMALLEST_FALLBACK_RING)
+			return lane;
+	}
+}
+
+void lane_keep_events(struct lane *lane, size_t count)
+{
+	while (lane->event_count > count)
+		close(lane->events[--lane->event_count].fd);
+}
+
+void lane_close(struct lane *lane)
+{
+	if (!lane)
+		return;
+	lane_keep_events(lane, 0);
+	munmap(lane->ring.control, page_size() + lane->ring.size);
+	close(lane->fd);
+	free(lane);
+}
+
+int lane_add(struct lane *lane, const struct lane_source *source)
+{
+	const struct catalog_entry *entry = catalog_at(source->index);
+	struct perf_event_attr attr = { .type = source->pmu,
+					.config = source->config,
+					.sample_type = PERF_SAMPLE_RAW,
+					.disabled = 1 };
+	char filter[512];
+
+	if (!entry->system)
+		attr.kprobe_func = (uintptr_t)entry->name;
+	if (!entry->system && entry->role == ROLE_CALL_EXIT) {
+		attr.sample_type |= PERF_SAMPLE_REGS_INTR;
+		attr.sample_regs_intr = RESULT_REGISTER;
+	}
+
+	struct lane_event event = { .fd = open_event(&attr, lane->cpu), .index = source->index };
+
+	if (event.fd < 0)
+		return errno;
+	if (ioctl(event.fd, PERF_EVENT_IOC_SET_OUTPUT, lane->fd) != 0 ||
+	    ioctl(event.fd, PERF_EVENT_IOC_ID, &event.id) != 0) {
+		int error = errno;
+
+		close(event.fd);
+		return error;
+	}
+	/* A filter only saves work, so a kernel that refuses one is no obstacle. */
+	cleaner_filter(entry, filter, sizeof(filter));
+	if (filter[0])
+		ioctl(event.fd, PERF_EVENT_IOC_SET_FILTER, filter);
+	lane->events[lane->event_count++] = event;
+	return 0;
+}
+
+void lane_switch(const struct lane *lane, size_t index, unsigned long command)
+{
+	for (size_t i = 0; i < lane->event_count; i++) {
+		if (lane->events[i].index == index)
+			ioctl(lane->events[i].fd, command, 0);
+	}
+}
+
+static struct event_reading read_event(int fd)
+{
+	struct event_reading reading = { 0 };
+
+	return read(fd, &reading, sizeof(reading)) > 0 ? reading : (struct event_reading){ 0 };
+}
+
+/* The kernel wakes us after each watermark's worth of bytes, however many of them we have read. */
+bool lane_is_filling(const struct lane *lane)
+{
+	return ring_backlog(&lane->ring) >= watermark_of(lane->ring.size) * 3 / 4;
+}
+
+bool lane_is_alive(const struct lane *lane)
+{
+	uint64_t before_ns = read_event(lane->fd).enabled_ns;
+
+	return read_event(lane->fd).enabled_ns > before_ns;
+}
+
+uint64_t lane_count_lost(const struct lane *lane)
+{
+	uint64_t lost = read_event(lane->fd).lost;
+
+	for (size_t i = 0; i < lane->event_count; i++)
+		lost += read_event(lane->events[i].fd).lost;
+	return lost;
+}

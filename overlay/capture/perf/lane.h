@@ -1,0 +1,66 @@
+/* A lane is one CPU's ring, and the events that write to it. */
+#ifndef CAPTURE_LANE_H
+#define CAPTURE_LANE_H
+
+#include "common/capture_protocol.h"
+#include "ring.h"
+
+/* Every sample begins with these; a return probe's also has the register with the result. */
+#define LANE_SAMPLE_TYPE (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
+
+/* What reading an event gives. Before Linux 6.0 there is no `lost`. */
+struct event_reading {
+	uint64_t count, enabled_ns, lost;
+};
+
+struct lane_event {
+	int fd;
+	uint64_t id;
+	size_t index; /* in the catalog */
+};
+
+struct lane {
+	int32_t cpu;
+	int fd; /* of the event that owns the ring, and reports forks, names and exits */
+	struct lane_event events[CATALOG_LIMIT];
+	size_t event_count;
+
+	/* The drain's: */
+	const uint8_t *next; /* the record that the ring would give now */
+	uint32_t next_size;
+	int64_t next_ns, last_ns;
+	uint64_t lost_in_records, lost_told;
+
+	struct ring ring;
+};
+
+/* What it takes to open an entry of the catalog. */
+struct lane_source {
+	size_t index;
+	uint32_t pmu;
+	uint64_t config;
+};
+
+/* The ring shrinks if it must. NULL on failure, with errno set. */
+struct lane *lane_open(int32_t cpu, uint64_t ring_size, enum capture_outcome *failure);
+void lane_close(struct lane *lane);
+
+/* The event starts disabled. Returns 0 or an errno. */
+int lane_add(struct lane *lane, const struct lane_source *source);
+
+/* Enables or disables the event of this catalog entry, if the lane has it. */
+void lane_switch(const struct lane *lane, size_t index, unsigned long command);
+
+/* Closes all but the first `count` events. */
+void lane_keep_events(struct lane *lane, size_t count);
+
+/* Whether its wake-up calls for a drain ahead of the next tick. */
+bool lane_is_filling(const struct lane *lane);
+
+/* False once its CPU has been offline, which detaches the events for good. */
+bool lane_is_alive(const struct lane *lane);
+
+/* All that the ring has had no room for; 0 if the kernel does not say. It interrupts the CPU. */
+uint64_t lane_count_lost(const struct lane *lane);
+
+#endif

@@ -1,0 +1,301 @@
+#include "tracer.h"
+
+#include "common/own_events.h"
+#include "tracefs.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+/* A ring must outlast the time for which a busy machine can keep us off its CPUs. */
+enum { RING_BUDGET = 8 << 20, SMALLEST_DEFAULT_RING = 1 << 20, LARGEST_DEFAULT_RING = 4 << 20 };
+
+enum { KPROBE_IS_RETURN = 1 << 0, CPU_COUNT_LIMIT = 1 << 16 };
+
+/* The last number in a one-line file of the kernel's, such as "6" or "0-15". -1 if none. */
+static long read_last_number(const char *path)
+{
+	char line[256] = "";
+	FILE *file = fopen(path, "re");
+
+	if (file && !fgets(line, sizeof(line), file))
+		line[0] = '\0';
+	if (file)
+		fclose(file);
+
+	const char *number = line + strcspn(line, "\n");
+
+	while (number > line && number[-1] >= '0' && number[-1] <= '9')
+		number--;
+	return *number >= '0' && *number <= '9' ? strtol(number, NULL, 10) : -1;
+}
+
+static bool fail(struct capture_reply *reply, enum capture_outcome outcome, int error)
+{
+	reply->outcome = outcome;
+	reply->error = error;
+	return false;
+}
+
+static uint64_t default_ring_size(void)
+{
+	int64_t share = RING_BUDGET / max_i64(sysconf(_SC_NPROCESSORS_ONLN), 1);
+
+	return (uint64_t)min_i64(max_i64(share, SMALLEST_DEFAULT_RING), LARGEST_DEFAULT_RING);
+}
+
+static bool open_lanes(struct tracer *tracer, uint32_t ring_kib, struct capture_reply *reply)
+{
+	int64_t possible = read_last_number("/sys/devices/system/cpu/possible") + 1;
+
+	possible = max_i64(possible, sysconf(_SC_NPROCESSORS_CONF));
+	tracer->cpu_limit = (int32_t)min_i64(max_i64(possible, 1), CPU_COUNT_LIMIT);
+	tracer->lanes = allocate((size_t)tracer->cpu_limit, sizeof(struct lane *));
+	tracer->ring_size = ring_kib ? (uint64_t)ring_kib << 10 : default_ring_size();
+	for (int32_t cpu = 0; cpu < tracer->cpu_limit; cpu++) {
+		enum capture_outcome failure;
+		struct lane *lane = lane_open(cpu, tracer->ring_size, &failure);
+
+		if (!lane && errno != ENODEV)
+			return fail(reply, failure, errno);
+		if (lane) {
+			tracer->lanes[tracer->lane_count++] = lane;
+			reply->ring_bytes += lane->ring.size;
+		}
+	}
+	reply->cpu_count = (uint32_t)tracer->lane_count;
+	return tracer->lane_count > 0 || fail(reply, CAPTURE_PERF_FAILED, ENODEV);
+}
+
+/* Returns 0, or the errno for an entry that this kernel lacks. */
+static int describe_source(const struct tracer *tracer, size_t index, struct lane_source *source)
+{
+	const struct catalog_entry *entry = catalog_at(index);
+
+	if (entry->system && !tracer->formats[index])
+		return ENOENT;
+	if (entry->system) {
+		*source = (struct lane_source){ index, PERF_TYPE_TRACEPOINT,
+						tracer->formats[index]->id };
+		return 0;
+	}
+
+	long pmu = read_last_number("/sys/bus/event_source/devices/kprobe/type");
+
+	*source = (struct lane_source){ index, (uint32_t)pmu,
+					entry->role == ROLE_CALL_EXIT ? KPROBE_IS_RETURN : 0 };
+	return pmu < 0 ? ENOSYS : 0;
+}
+
+/* Opens `count` entries from `first` on every CPU, or none on any. Returns 0 or an errno. */
+static int add_sources(struct tracer *tracer, size_t first, size_t count)
+{
+	struct lane_source *sources = &tracer->sources[tracer->source_count];
+	int error = 0;
+
+	for (size_t i = 0; !error && i < count; i++) {
+		error = describe_source(tracer, first + i, &sources[i]);
+		for (size_t lane = 0; !error && lane < tracer->lane_count; lane++) {
+			error = lane_add(tracer->lanes[lane], &sources[i]);
+			/* That CPU has just gone offline, and will be opened anew if it returns. */
+			if (error == ENODEV)
+				error = 0;
+		}
+	}
+	for (size_t lane = 0; error && lane < tracer->lane_count; lane++)
+		lane_keep_events(tracer->lanes[lane], tracer->source_count);
+	if (!error)
+		tracer->source_count += count;
+	tracer->lacks_descriptors |= error == EMFILE;
+	return error;
+}
+
+static bool add_gpu_events(struct tracer *tracer, struct capture_reply *reply)
+{
+	bool has_any = false;
+	int refusal = 0;
+
+	for (size_t i = 0; i < catalog_count(); i++) {
+		if (catalog_at(i)->role == ROLE_GPU && reply->found >> i & 1) {
+			int error = add_sources(tracer, i, 1);
+
+			has_any |= !error;
+			refusal = error ? error : refusal;
+		}
+	}
+	if (!has_any)
+		return fail(reply, refusal ? CAPTURE_PERF_FAILED : CAPTURE_NO_GPU_EVENTS, refusal);
+	for (size_t i = 0; i < catalog_count(); i++) {
+		if (catalog_at(i)->role == ROLE_FENCE)
+			add_sources(tracer, i, 1);
+	}
+	return true;
+}
+
+/* Returns 0 or an errno. Only xe's probe is optional, since few machines have xe loaded. */
+static int add_way_in(struct tracer *tracer, enum wait_method method)
+{
+	size_t kept = tracer->source_count;
+
+	for (size_t i = 1; i < catalog_count(); i++) {
+		const struct catalog_entry *entry = catalog_at(i);
+
+		if (entry->role != ROLE_CALL_ENTRY || entry->method != method)
+			continue;
+
+		int error = add_sources(tracer, i - 1, 2);
+
+		if (error && entry->call != WAIT_CALL_USER_FENCE) {
+			for (size_t lane = 0; lane < tracer->lane_count; lane++)
+				lane_keep_events(tracer->lanes[lane], kept);
+			tracer->source_count = kept;
+			return error;
+		}
+	}
+	return 0;
+}
+
+static enum wait_method choose_way_in(struct tracer *tracer, enum wait_method wanted,
+				      struct capture_reply *reply)
+{
+	if (wanted == WAIT_METHOD_AUTO || wanted == WAIT_METHOD_KPROBES) {
+		reply->kprobe_error = add_way_in(tracer, WAIT_METHOD_KPROBES);
+		if (!reply->kprobe_error)
+			return WAIT_METHOD_KPROBES;
+		wanted = wanted == WAIT_METHOD_AUTO ? WAIT_METHOD_SYSCALLS : WAIT_METHOD_OFF;
+	}
+	return add_way_in(tracer, wanted) == 0 ? wanted : WAIT_METHOD_OFF;
+}
+
+static bool read_formats(struct tracer *tracer, const char *path, struct capture_reply *reply)
+{
+	enum tracefs_place place;
+	int error = tracefs_read_formats(path, tracer->formats, &reply->found, &place);
+
+	reply->tracefs_place = place;
+	for (size_t i = 0; i < catalog_count(); i++) {
+		if (tracer->formats[i] && !(catalog_at(i)->is_stand_in && tracer->formats[i - 1]))
+			reply->found |= UINT64_C(1) << i;
+	}
+	return !error || fail(reply, CAPTURE_TRACEFS_FAILED, error);
+}
+
+bool tracer_init(struct tracer *tracer, const struct capture_request *request,
+		 struct capture_reply *reply)
+{
+	*tracer = (struct tracer){ 0 };
+	reply->wait_method = WAIT_METHOD_OFF;
+	if (request->tracefs[0] && getuid() != 0)
+		return fail(reply, CAPTURE_TRACEFS_NOT_YOURS, EPERM);
+	if (!open_lanes(tracer, request->ring_kib, reply) ||
+	    !read_formats(tracer, request->tracefs, reply) || !add_gpu_events(tracer, reply))
+		return false;
+	reply->wait_method = choose_way_in(tracer, request->wait_method, reply);
+	/* Otherwise the caller's limit would choose which events are missing. */
+	if (tracer->lacks_descriptors)
+		return fail(reply, CAPTURE_PERF_FAILED, EMFILE);
+	for (size_t i = 0; i < tracer->source_count; i++)
+		reply->enabled |= UINT64_C(1) << tracer->sources[i].index;
+	reply->outcome = CAPTURE_STARTED;
+	return true;
+}
+
+void tracer_finish(struct tracer *tracer)
+{
+	for (size_t i = 0; i < tracer->lane_count; i++)
+		lane_close(tracer->lanes[i]);
+	for (size_t i = 0; i < CATALOG_LIMIT; i++)
+		record_format_destroy(tracer->formats[i]);
+	free(tracer->lanes);
+	*tracer = (struct tracer){ 0 };
+}
+
+static void switch_source(const struct tracer *tracer, size_t source, unsigned long command)
+{
+	for (size_t i = 0; i < tracer->lane_count; i++)
+		lane_switch(tracer->lanes[i], tracer->sources[source].index, command);
+}
+
+/* One by one, since prctl()'s switch for all would also reach the sensors that we handed over. */
+void tracer_enable(const struct tracer *tracer)
+{
+	for (size_t i = 0; i < tracer->source_count; i++)
+		switch_source(tracer, i, PERF_EVENT_IOC_ENABLE);
+}
+
+void tracer_disable(const struct tracer *tracer)
+{
+	for (size_t i = tracer->source_count; i-- > 0;)
+		switch_source(tracer, i, PERF_EVENT_IOC_DISABLE);
+}
+
+/* register_kretprobe()'s default, which perf gives no way to change. */
+uint32_t tracer_pending_limit(const struct tracer *tracer)
+{
+	return (uint32_t)max_i64(10, 2 * (int64_t)tracer->cpu_limit);
+}
+
+static bool has_lane(const struct tracer *tracer, int32_t cpu)
+{
+	for (size_t i = 0; i < tracer->lane_count; i++) {
+		if (tracer->lanes[i]->cpu == cpu)
+			return true;
+	}
+	return false;
+}
+
+/* Returns 0 or an errno, which is ENODEV for a CPU that is offline. */
+static int reopen_lane(struct tracer *tracer, int32_t cpu)
+{
+	enum capture_outcome failure;
+	struct lane *lane = lane_open(cpu, tracer->ring_size, &failure);
+	int error = lane ? 0 : errno;
+
+	for (size_t i = 0; lane && !error && i < tracer->source_count; i++)
+		error = lane_add(lane, &tracer->sources[i]);
+	if (!lane || error)
+		lane_close(lane);
+	else
+		tracer->lanes[tracer->lane_count++] = lane;
+	return error;
+}
+
+void tracer_follow_cpus(struct tracer *tracer, const struct drain *drain)
+{
+	struct record_sink sink = spool_sink(drain->spool);
+	size_t alive = 0;
+
+	/* Dead lanes go to the end, and are closed once what they hold has been taken. */
+	for (size_t i = 0; i < tracer->lane_count; i++) {
+		struct lane *lane = tracer->lanes[i];
+
+		if (lane_is_alive(lane)) {
+			tracer->lanes[i] = tracer->lanes[alive];
+			tracer->lanes[alive++] = lane;
+		}
+	}
+	drain_lanes(drain, tracer->lanes, tracer->lane_count, drain->now_ns());
+	while (tracer->lane_count > alive)
+		lane_close(tracer->lanes[--tracer->lane_count]);
+
+	for (int32_t cpu = 0; cpu < tracer->cpu_limit; cpu++) {
+		int error = has_lane(tracer, cpu) ? ENODEV : reopen_lane(tracer, cpu);
+		char text[160];
+
+		if (error == ENODEV)
+			continue;
+		/* It has run unwatched since some time after the last horizon. */
+		tracer_enable(tracer);
+		spool_lose(drain->spool, 0, drain->now_ns(), 0);
+		if (error) {
+			snprintf(text, sizeof(text),
+				 "CPU %d came online and cannot be traced (%s), so figures are too "
+				 "low. Start gpu-overlay again.",
+				 cpu, strerror(error));
+			own_note_put(&sink, drain->now_ns(), "cpus", "a CPU is not traced", text);
+		}
+	}
+}

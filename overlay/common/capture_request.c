@@ -1,0 +1,17 @@
+/* The only input that the capture program takes from its caller. */
+#include "common/capture_protocol.h"
+
+#include <string.h>
+
+bool capture_request_read(struct capture_request *request, const void *message, size_t size)
+{
+	if (size != sizeof(*request))
+		return false;
+	memcpy(request, message, size);
+	return request->version == CAPTURE_PROTOCOL_VERSION && request->verb <= CAPTURE_VERB_STOP &&
+	       request->tick_ns >= CAPTURE_TICK_MIN_NS && request->tick_ns <= CAPTURE_TICK_MAX_NS &&
+	       request->wait_method <= WAIT_METHOD_OFF && request->reads_oa <= 1 &&
+	       (request->ring_kib == 0 || request->ring_kib >= CAPTURE_RING_KIB_MIN) &&
+	       request->ring_kib <= CAPTURE_RING_KIB_MAX &&
+	       memchr(request->tracefs, '\0', sizeof(request->tracefs)) != NULL;
+}

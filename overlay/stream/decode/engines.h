@@ -1,0 +1,55 @@
+/* Gives each engine one identity, however the events spell it. */
+#ifndef DECODE_ENGINES_H
+#define DECODE_ENGINES_H
+
+#include "common/event.h"
+#include "common/map.h"
+#include "payload.h"
+
+struct known_engine {
+	struct engine_identity identity;
+	bool is_in_order; /* it runs what it is handed one by one, so a start means something */
+
+	/* See engine_by_job_id(). */
+	bool has_job_id;
+	uint64_t job_id;
+	int64_t job_time_ns;
+	struct known_engine *twin;
+
+	/* See decode_entry() in i915.c. */
+	bool has_second_port;
+	uint64_t second_port_key;
+};
+
+/* A zeroed set is empty and ready. */
+struct known_engines {
+	struct known_engine items[ENGINE_LIMIT];
+	uint32_t count;
+	struct map by_spelling;
+};
+
+void known_engines_finish(struct known_engines *engines);
+
+/* `spelling` is any number that stands for what an event said. NULL the first time. */
+static inline struct known_engine *engine_by_spelling(const struct known_engines *engines,
+						      uint64_t spelling)
+{
+	return map_get(&engines->by_spelling, spelling);
+}
+
+/* Finds or adds the engine with these texts. Past the limit, all are one engine, "other". */
+struct known_engine *engine_add(struct known_engines *engines, uint64_t spelling,
+				const struct engine_identity *hostile, bool is_in_order);
+
+/* By the name of a DRM scheduler. `device` is empty where the events name none. */
+struct known_engine *engine_of_scheduler(struct known_engines *engines, struct span device,
+					 struct span name);
+
+/* Whether this is the name of one of xe's queues. */
+bool scheduler_is_xe(struct span name);
+
+/* Tells two GPUs' rings of one name apart where the events name no device. */
+struct known_engine *engine_by_job_id(struct known_engines *engines, struct known_engine *engine,
+				      uint64_t job_id, int64_t time_ns);
+
+#endif

@@ -1,0 +1,153 @@
+/*
+ * What the panel says: every word, figure and graph point, and nothing of where it goes. The
+ * pixel layout and the terminal both draw from this, so they cannot disagree.
+ */
+#ifndef RENDER_CONTENT_H
+#define RENDER_CONTENT_H
+
+#include "../draw/phrase.h"
+#include "../draw/series.h"
+#include "common/text.h"
+#include "view/render.h"
+
+enum {
+	CLIENT_ROW_LIMIT = 5,
+	THREAD_ROW_LIMIT = 3,
+	ROW_LIMIT = CLIENT_ROW_LIMIT + THREAD_ROW_LIMIT + 1,
+	CHART_SERIES_LIMIT = 3,
+	TILE_LIMIT = 20,
+	FACT_LIMIT = 6,
+	WARNING_LIMIT = 4,
+	WARNING_LINE_LIMIT = 2,
+	MESSAGE_LINE_LIMIT = 4,
+};
+
+/* A left and a right part. Where they do not fit, the left one gives way. */
+struct line {
+	struct phrase left, right;
+};
+
+struct headline {
+	struct line title; /* the client, and its GPU */
+	bool is_demo;
+	struct short_text figure, fps;
+	bool has_figure, has_fps; /* otherwise the text stands in for a figure */
+	const char *caption;
+	struct phrase aside; /* what the figure leaves out */
+	struct phrase verdict, low;
+};
+
+/* Series on one axis, back to front. */
+struct chart {
+	struct series series[CHART_SERIES_LIMIT];
+	size_t count;
+};
+
+struct graph {
+	bool is_shown;
+	struct chart chart;
+	int16_t rule; /* the height of the labelled line; 0 for none */
+	struct short_text rule_label;
+	struct short_text top_label; /* "" where nothing rises above the line */
+	bool has_stall[HISTORY_BINS];
+	const char *placeholder; /* in place of an empty chart */
+};
+
+enum column {
+	COLUMN_REQUESTS,
+	COLUMN_WAITS,
+	COLUMN_BLOCKED,
+	COLUMN_LONGEST,
+	COLUMN_BUSY,
+	COLUMN_MEMORY,
+	COLUMN_COUNT,
+};
+
+extern const char *const column_titles[COLUMN_COUNT];
+
+enum row_kind { ROW_CLIENT, ROW_THREAD, ROW_OTHERS };
+
+struct row {
+	enum row_kind kind;
+	enum ink ink;
+	struct phrase name;
+	const struct client_figures *client; /* NULL in the other kinds */
+	struct phrase engines, behind;       /* of a client */
+	struct short_text cells[COLUMN_COUNT];
+	struct series spark;
+	int16_t meter; /* its share of the GPU, as a point of a series */
+};
+
+struct table {
+	bool has_column[COLUMN_COUNT];
+	const char *spark_title; /* NULL without sparklines */
+	struct row rows[ROW_LIMIT];
+	size_t row_count; /* 0 for no table */
+};
+
+/* One gauge with its small graph. */
+struct tile {
+	struct line line;
+	struct chart chart;
+	int16_t meter; /* in place of a chart, as one of its points */
+};
+
+struct content {
+	struct headline headline;
+	struct graph graph;
+	struct line stall; /* empty when not shown */
+	struct table table;
+	struct tile tiles[TILE_LIMIT];
+	size_t tile_count;
+	struct phrase facts[FACT_LIMIT]; /* other GPUs, and OA counters */
+	size_t fact_count;
+	char warnings[WARNING_LIMIT][128];
+	size_t warning_count;
+	struct line footer; /* refresh rates, and hints */
+	char message[640];  /* takes the footer's place */
+	enum ink message_ink;
+};
+
+/* How much of what the user asked for there is room for. */
+struct budget {
+	struct panel_view view;
+	size_t client_rows;
+	bool has_facts;
+};
+
+struct budget budget_in_full(const struct panel_view *view);
+
+/* Gives up the least important part that is left. False when only the essentials are. */
+bool budget_reduce(struct budget *budget);
+
+void content_fill(struct content *content, const struct snapshot *snapshot,
+		  const struct budget *budget);
+
+/* The parts of content_fill(). Each takes zeroed content. */
+void headline_fill(struct headline *headline, const struct snapshot *snapshot);
+void stall_line_fill(struct line *line, const struct snapshot *snapshot);
+void graph_fill(struct graph *graph, const struct snapshot *snapshot);
+void table_fill(struct table *table, const struct snapshot *snapshot, const struct budget *budget);
+void engine_tiles_fill(struct content *content, const struct snapshot *snapshot);
+void sensor_tiles_fill(struct content *content, const struct snapshot *snapshot);
+
+/* "Intel Arc A750 · i915 · 96% · 2400 MHz" */
+void describe_gpu(struct phrase *phrase, const struct gpu_figures *gpu, int64_t duration_ns);
+
+/* "18.2 ms stall, behind obs (est. 11.0 ms)" */
+void describe_stall(struct phrase *phrase, const struct stall *stall);
+
+/* The least of 1, 2, 5, 10, 20 and so on that is not below `value`. */
+double round_up_plainly(double value);
+
+/* Whether any wait of the client shows, in this interval or in its history. */
+bool has_visible_waits(const struct client_figures *client);
+
+/* On one scale for all rows: blocked time, or requests where nobody is seen to wait. */
+void sparks_fill(struct table *table, const struct snapshot *snapshot);
+
+/* Adds the gauge's readings, one point each. A missing gauge adds nothing. */
+void chart_add_gauge(struct chart *chart, const struct gauge_figures *gauge, double top,
+		     enum ink ink);
+
+#endif

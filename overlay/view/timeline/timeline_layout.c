@@ -1,0 +1,294 @@
+/* Places the timeline's picture, top to bottom: title, legend, axis, lanes, stalls and notes. */
+#include "../panel/layout.h"
+#include "timeline_plot.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define SCALE 1.5
+
+enum { WIDTH = 1280, MARGIN = 20, LABEL_WIDTH = 236, LANE_GAP = 8, NUMBERED_STALLS = 5 };
+enum { NOTE_LIMIT = 12, NOTE_LINE_LIMIT = 3, MOST_TICKS = 12 };
+
+static const struct {
+	const char *heading;
+	int height;
+} lane_looks[] = {
+	[LANE_FRAMES] = { "FRAMES", 36 },          [LANE_ENGINE] = { "ENGINES", 40 },
+	[LANE_THREAD] = { "WAITING THREADS", 26 }, [LANE_VBLANKS] = { "DISPLAYS", 12 },
+	[LANE_LOSSES] = { "LOSSES", 12 },
+};
+
+static void place_title(struct layout *layout, const struct snapshot *total, const char *title)
+{
+	struct line line = { 0 };
+	char clean[PHRASE_TEXT_SIZE / 2];
+
+	text_clean(clean, sizeof(clean), title ? title : "");
+	if (total->is_demo)
+		phrase_add_styled(&line.left, INK_WARNING, SPAN_BOLD, "DEMO  ");
+	phrase_add_styled(&line.left, INK_TEXT, SPAN_BOLD, clean);
+	if (total->gpu_count > 0)
+		describe_gpu(&line.right, &total->gpus[0], total->rate_duration_ns);
+	if (total->kernel[0])
+		phrase_add_item(&line.right, INK_DIM, "Linux %s", total->kernel);
+	phrase_add_item(&line.right, INK_DIM, "%s", format_duration(total->duration_ns).text);
+	layout_line(layout, next_line(layout, 28, FACE_BODY), &line);
+}
+
+/* Returns the room after it. */
+static struct slot place_key(const struct layout *layout, struct slot slot, uint32_t colour,
+			     const struct phrase *label)
+{
+	struct slot text = slot;
+
+	scene_add_plate(layout->scene,
+			(struct box){ slot.left, slot.baseline - px(layout, 9),
+				      slot.left + px(layout, 9), slot.baseline },
+			px(layout, 2), colour);
+	text.left += px(layout, 14);
+	text.right = text.left + (slot.right - layout->left) / (COLOUR_COUNT + 1) - px(layout, 30);
+	slot.left = text.left + scene_add_phrase(layout->scene, text, label) + px(layout, 16);
+	return slot;
+}
+
+static void place_legend(struct layout *layout, const struct lanes *lanes)
+{
+	struct slot slot = next_line(layout, 22, FACE_SMALL);
+
+	for (size_t i = 0; i < lanes->legend_count; i++) {
+		const struct client_label *client = &lanes->legend[i];
+		struct phrase label = { 0 };
+
+		phrase_add_client(&label, client, 0);
+		if (client->pid > 0 && strncmp(phrase_text(&label, 0), "pid ", 4) != 0)
+			phrase_add(&label, INK_DIM, " %d", client->pid);
+		slot = place_key(layout, slot, ink_pixel(ink_of_colour(client->colour), 1), &label);
+	}
+	if (lanes->other_clients > 0) {
+		struct phrase label = { 0 };
+
+		phrase_add(&label, INK_DIM, "%zu more", lanes->other_clients);
+		place_key(layout, slot, ink_pixel(INK_DIM, 1), &label);
+	}
+}
+
+/* Seconds, with as many decimals as `step_ns` needs: what --from and --to take. */
+static struct short_text format_seconds(int64_t ns, int64_t step_ns)
+{
+	struct short_text out;
+	int64_t unit = NS_PER_S;
+	int decimals = 0;
+
+	for (; unit > step_ns; unit /= 10)
+		decimals++;
+	snprintf(out.text, sizeof(out.text), "%" PRId64 "%s%.*" PRId64 " s", ns / NS_PER_S,
+		 decimals > 0 ? "." : "", decimals, ns % NS_PER_S / unit);
+	return out;
+}
+
+static int64_t tick_step_ns(const struct plot *plot)
+{
+	return (int64_t)round_up_plainly((double)plot->duration_ns / MOST_TICKS);
+}
+
+/* Its lines run up to `top`, over the lanes. */
+static void place_axis(struct layout *layout, const struct plot *plot, int64_t zero_ns, int top)
+{
+	int64_t step_ns = tick_step_ns(plot), start_ns = max_i64(plot->start_ns - zero_ns, 0);
+	int bottom = layout->y + px(layout, LANE_GAP);
+	struct slot label = next_line(layout, LANE_GAP + 13, FACE_SMALL);
+
+	for (int64_t ns = (start_ns + step_ns - 1) / step_ns * step_ns;
+	     ns - start_ns <= plot->duration_ns; ns += step_ns) {
+		int x = plot_x(plot, zero_ns + ns);
+
+		scene_add_plate(layout->scene, (struct box){ x, top, x + 1, bottom }, 0,
+				ink_pixel(INK_TEXT, 0.16));
+
+		struct short_text text = format_seconds(ns, step_ns);
+		int width = fonts_width(layout->scene->fonts, FACE_SMALL, text.text);
+
+		/* The last may reach halfway into the margin. */
+		label.right = (int)min_i64(x + width / 2, layout->right + px(layout, MARGIN / 2.0));
+		label.left = label.right - width;
+		scene_add_text(layout->scene, label, INK_DIM, text.text);
+	}
+}
+
+static void place_lane(struct layout *layout, const struct plot *plot, const struct lane *lane)
+{
+	int top = layout->y + px(layout, LANE_GAP);
+	struct slot label = { layout->left, plot->left - px(layout, LANE_GAP), top + px(layout, 10),
+			      FACE_BODY, ANCHOR_LEFT };
+
+	layout->y = top + px(layout, lane_looks[lane->kind].height);
+	scene_add_phrase(layout->scene, label, &lane->title);
+	label.baseline += px(layout, 14);
+	label.face = FACE_SMALL;
+	scene_add_phrase(layout->scene, label, &lane->detail);
+	scene_add_plate(layout->scene, (struct box){ plot->left, top, plot->right, layout->y }, 0,
+			ink_pixel(INK_TEXT, 0.065));
+	plot_lane(plot, lane, top, layout->y);
+}
+
+static void place_lanes(struct layout *layout, const struct plot *plot)
+{
+	const struct lanes *lanes = plot->lanes;
+
+	for (size_t i = 0; i < lanes->count; i++) {
+		const struct lane *lane = &lanes->items[i];
+
+		if (i == 0 || lane->kind != lane[-1].kind)
+			scene_add_text(layout->scene, next_line(layout, 22, FACE_SMALL), INK_DIM,
+				       lane_looks[lane->kind].heading);
+		place_lane(layout, plot, lane);
+	}
+	if (lanes->count == 0) {
+		struct slot slot = next_line(layout, 40, FACE_BODY);
+
+		slot.left = plot->left;
+		slot.anchor = ANCHOR_MIDDLE;
+		scene_add_text(layout->scene, slot, INK_DIM, "No requests or waits to draw");
+		layout->y += px(layout, 24);
+	}
+}
+
+static void match_legend(struct client_label *client, const struct lanes *lanes)
+{
+	for (size_t i = 0; i < lanes->legend_count; i++)
+		if (lanes->legend[i].id == client->id)
+			client->colour = lanes->legend[i].colour;
+}
+
+/* The worst are numbered over the lanes, and described under them. */
+static void place_stalls(struct layout *layout, const struct plot *plot,
+			 const struct snapshot *total, int top, int bottom)
+{
+	for (size_t i = 0; i < total->stall_count && i < NUMBERED_STALLS; i++) {
+		struct stall stall = total->stalls[i];
+		int left = plot_x(plot, stall.start_ns), half = px(layout, 6);
+		int right = plot_x(plot, stall.start_ns + stall.duration_ns) + 1;
+		int middle = (left + right) / 2;
+		struct short_text number = format_count((int64_t)i + 1);
+		struct phrase line = { 0 };
+
+		scene_add_plate(layout->scene, (struct box){ left, top, right, bottom }, 0,
+				ink_pixel(INK_WARNING, 0.14));
+		scene_add_plate(layout->scene,
+				(struct box){ middle - half, top - 2 * half, middle + half, top },
+				px(layout, 2), ink_pixel(INK_WARNING, 1));
+		scene_add_text(layout->scene,
+			       (struct slot){ middle - half, middle + half, top - px(layout, 2),
+					      FACE_SMALL, ANCHOR_MIDDLE },
+			       INK_BACKGROUND, number.text);
+
+		match_legend(&stall.client, plot->lanes);
+		for (size_t k = 0; k < stall.behind.count; k++)
+			match_legend(&stall.behind.items[k].client, plot->lanes);
+		phrase_add_styled(&line, INK_WARNING, SPAN_BOLD, number.text);
+		phrase_add(
+			&line, INK_DIM, "  at %s  ",
+			format_seconds(max_i64(stall.start_ns - total->run_start_ns, 0), NS_PER_MS)
+				.text);
+		phrase_add_client(&line, &stall.client, 0);
+		phrase_add(&line, INK_TEXT, ": ");
+		describe_stall(&line, &stall);
+		scene_add_phrase(layout->scene, next_line(layout, i == 0 ? 26 : 18, FACE_BODY),
+				 &line);
+	}
+}
+
+static void place_notes(struct layout *layout, const struct snapshot *total, bool has_merged)
+{
+	layout_divider(layout);
+	layout_paragraph(layout, NULL,
+			 "A request is solid while it runs, and faint while it is queued or may be "
+			 "running. A tick marks its submission, and a triangle a stall. A bar "
+			 "lower than its lane fills that share of its pixel's time.",
+			 INK_DIM, NOTE_LINE_LIMIT);
+	if (has_merged)
+		layout_paragraph(layout, NULL,
+				 "Too many clients and threads to keep apart: a lane may lack its "
+				 "early part, which is then drawn in grey.",
+				 INK_DIM, NOTE_LINE_LIMIT);
+	for (size_t i = 0; i < total->note_count && i < NOTE_LIMIT; i++) {
+		const struct note *note = &total->notes[i];
+
+		layout_paragraph(layout, note->is_warning ? "⚠" : NULL, note->text,
+				 note->is_warning ? INK_WARNING : INK_DIM, NOTE_LINE_LIMIT);
+	}
+}
+
+/* Counts stand there, but any event may be missing. */
+static void shade_partial_start(const struct layout *layout, const struct plot *plot,
+				const struct snapshot *total, int top)
+{
+	int right = plot_x(plot, plot->start_ns + total->duration_ns - total->rate_duration_ns);
+
+	if (right == plot->left)
+		return;
+	scene_add_plate(layout->scene, (struct box){ plot->left, top, right, layout->y }, 0,
+			ink_pixel(INK_BACKGROUND, 0.45));
+	scene_add_text(
+		layout->scene,
+		(struct slot){ plot->left, right, top + px(layout, 22), FACE_SMALL, ANCHOR_MIDDLE },
+		INK_WARNING, "not every CPU was recorded here");
+}
+
+/* Returns the height. */
+static int place_timeline(struct scene *scene, const struct timeline *timeline,
+			  const struct snapshot *total, const char *title)
+{
+	struct layout layout = { scene, scene_pixels(scene, MARGIN),
+				 scene_pixels(scene, WIDTH - MARGIN), 0 };
+	struct lanes *lanes = lanes_create(timeline, total);
+	struct plot plot = { scene,
+			     &timeline->tracks,
+			     lanes,
+			     layout.left + px(&layout, LABEL_WIDTH),
+			     layout.right,
+			     total->start_ns,
+			     max_i64(total->duration_ns, 1) };
+
+	place_title(&layout, total, title);
+	place_legend(&layout, lanes);
+
+	int top = layout.y += px(&layout, 20);
+
+	place_lanes(&layout, &plot);
+	shade_partial_start(&layout, &plot, total, top);
+
+	int bottom = layout.y;
+
+	place_axis(&layout, &plot, total->run_start_ns, top + px(&layout, 26));
+	place_stalls(&layout, &plot, total, top + px(&layout, 22), bottom);
+	place_notes(&layout, total, timeline->tracks.has_merged);
+	lanes_destroy(lanes);
+	return layout.y + px(&layout, MARGIN);
+}
+
+cairo_surface_t *timeline_draw(struct timeline *timeline, const struct snapshot *total,
+			       const char *title, struct error *error)
+{
+	struct scene scene = { .fonts = fonts_open(SCALE, error), .scale = SCALE };
+
+	if (!scene.fonts)
+		return NULL;
+
+	struct ground ground = { .width = scene_pixels(&scene, WIDTH),
+				 .height = place_timeline(&scene, timeline, total, title),
+				 .colour = ink_pixel(INK_BACKGROUND, 1) };
+	cairo_surface_t *surface =
+		cairo_image_surface_create(CAIRO_FORMAT_ARGB32, ground.width, ground.height);
+	cairo_status_t status = cairo_surface_status(surface);
+
+	cairo_region_destroy(scene_paint(&scene, NULL, &ground, surface));
+	fonts_close(scene.fonts);
+	scene_finish(&scene);
+	if (status == CAIRO_STATUS_SUCCESS)
+		return surface;
+	cairo_surface_destroy(surface);
+	error_set(error, "cannot draw the timeline: %s", cairo_status_to_string(status));
+	return NULL;
+}
