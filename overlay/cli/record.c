@@ -6,10 +6,10 @@
 
 #include "common/own_events.h"
 #include "common/text.h"
+#include "live/analyser.h"
 #include "live/feed.h"
 #include "live/outlet.h"
 #include "live/results.h"
-#include "live/tally.h"
 #include "live/waiting.h"
 #include "startup.h"
 #include "stream/flight_recorder.h"
@@ -22,7 +22,7 @@
 #include <unistd.h>
 
 /* How long a reader may take nothing, once the user has asked for the end. */
-#define QUIT_PATIENCE_NS (5 * NS_PER_S)
+#define QUIT_TIMEOUT_NS (5 * NS_PER_S)
 
 struct record_job {
 	const char *name; /* of the output, for messages */
@@ -30,7 +30,7 @@ struct record_job {
 	struct outlet *outlet;
 	struct record_sink to_recording;
 	struct results results;
-	struct tally tally; /* only for --summary */
+	struct analyser analyser; /* only for --summary */
 	int signal_fd;
 	int64_t give_up_ns; /* NEVER until the user asks for the end */
 
@@ -75,8 +75,8 @@ static void put_record(void *context, const struct record *record)
 		job->start_ns = record->time_ns;
 	if (record->kind == RECORD_SAMPLE && is_of_kernel(record->format))
 		job->events++;
-	if (job->tally.decoder)
-		decoder_put(job->tally.decoder, record);
+	if (job->analyser.decoder)
+		decoder_put(job->analyser.decoder, record);
 	if (record->kind == RECORD_LOST) {
 		job->lost_events += record->lost;
 		job->has_uncounted_loss |= record->lost == 0;
@@ -109,7 +109,7 @@ static void wait_for_work(struct record_job *job, bool is_full)
 
 	wait_until(fds, ARRAY_LENGTH(fds), is_full ? job->give_up_ns : feed->wake_ns);
 	if (fds[0].revents && signals_take(job->signal_fd) & SIGNAL_QUIT) {
-		job->give_up_ns = min_i64(job->give_up_ns, deadline_after(QUIT_PATIENCE_NS));
+		job->give_up_ns = min_i64(job->give_up_ns, deadline_after(QUIT_TIMEOUT_NS));
 		feed->ops->stop(feed);
 	}
 }
@@ -159,7 +159,7 @@ static int record_to(struct record_job *job, int fd)
 	send_batch(job);
 
 	int failure = outlet_close(job->outlet, job->signal_fd,
-				   job->give_up_ns == NEVER ? 0 : QUIT_PATIENCE_NS);
+				   job->give_up_ns == NEVER ? 0 : QUIT_TIMEOUT_NS);
 
 	if (job->shows_progress)
 		fputs("\r\033[K", stderr);
@@ -206,7 +206,7 @@ static int record_feed(struct record_job *job, const struct options *options)
 	/* At the other end of the pipe, `replay` may be drawing on this terminal. */
 	job->shows_progress = isatty(STDERR_FILENO) && lseek(fd, 0, SEEK_CUR) >= 0;
 	if (options->summary_path)
-		tally_init(&job->tally, options, false);
+		analyser_init(&job->analyser, options, false);
 
 	int status = record_to(job, fd);
 
@@ -215,12 +215,12 @@ static int record_feed(struct record_job *job, const struct options *options)
 		status = EXIT_FAILURE;
 	}
 	if (options->summary_path) {
-		struct snapshot *total = tally_take_total(&job->tally);
+		struct snapshot *total = analyser_take_total(&job->analyser);
 
 		if (!results_write_summary(&job->results, total))
 			status = EXIT_FAILURE;
 		snapshot_destroy(total);
-		tally_finish(&job->tally);
+		analyser_finish(&job->analyser);
 	}
 	return status;
 }

@@ -21,10 +21,10 @@ struct feed_ops {
 	/* Asks for the end. Go on advancing until it comes. */
 	void (*stop)(struct feed *feed);
 	/* Optional: nobody is looking, so wake rarely. */
-	void (*set_dozing)(struct feed *feed, bool is_dozing);
+	void (*set_unwatched)(struct feed *feed, bool is_unwatched);
 	/*
 	 * Optional: sets `is_catching_up` until all that has happened by now has been put, and an
-	 * interval that only dozing kept open has ended.
+	 * interval that only set_unwatched() kept open has ended.
 	 */
 	void (*catch_up)(struct feed *feed);
 	void (*destroy)(struct feed *feed);

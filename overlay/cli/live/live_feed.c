@@ -19,13 +19,13 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
-#define DOZING_INTERVAL_NS (2 * NS_PER_S)
+#define UNWATCHED_INTERVAL_NS (2 * NS_PER_S)
 #define CATCH_UP_TICK_NS (20 * NS_PER_MS)
 /* How far our own horizons trail the clock, so that frames are there before their time is up. */
 #define OWN_HORIZON_LAG_NS (2 * NS_PER_MS)
 /* A horizon older than this comes from a backlog, and is no time for a reading taken now. */
 #define FRESH_HORIZON_NS (50 * NS_PER_MS)
-#define STOP_PATIENCE_NS (10 * NS_PER_S)
+#define STOP_TIMEOUT_NS (10 * NS_PER_S)
 
 struct live_feed {
 	struct feed feed;
@@ -116,10 +116,10 @@ static bool reach_horizon(struct live_feed *live, int64_t horizon_ns)
 {
 	/* Horizons trail the clock, and jitter. */
 	int64_t slack_ns = live->interval_ns / 4;
-	int64_t undozed_due_ns = live->due_ns - live->interval_ns + live->options->interval_ns;
+	int64_t usual_due_ns = live->due_ns - live->interval_ns + live->options->interval_ns;
 	bool has_caught_up = live->feed.is_catching_up && horizon_ns >= live->catch_up_ns;
 	bool ends_interval = horizon_ns >= live->due_ns - slack_ns ||
-			     (has_caught_up && horizon_ns >= undozed_due_ns);
+			     (has_caught_up && horizon_ns >= usual_due_ns);
 
 	if (horizon_ns <= live->feed.time_ns)
 		return false;
@@ -240,7 +240,7 @@ static void stop(struct feed *feed)
 	if (live->is_stopping)
 		return;
 	live->is_stopping = true;
-	live->stop_ns = deadline_after(STOP_PATIENCE_NS);
+	live->stop_ns = deadline_after(STOP_TIMEOUT_NS);
 	feed->wake_ns = 0;
 	if (live->source)
 		capture_stop(live->capture);
@@ -255,11 +255,11 @@ static enum feed_step advance(struct feed *feed, struct error *error)
 	return live->source ? advance_by_capture(live, error) : advance_by_timer(live);
 }
 
-static void set_dozing(struct feed *feed, bool is_dozing)
+static void set_unwatched(struct feed *feed, bool is_unwatched)
 {
 	struct live_feed *live = live_of(feed);
 	int64_t interval_ns =
-		max_i64(live->options->interval_ns, is_dozing ? DOZING_INTERVAL_NS : 0);
+		max_i64(live->options->interval_ns, is_unwatched ? UNWATCHED_INTERVAL_NS : 0);
 
 	if (interval_ns == live->interval_ns)
 		return;
@@ -295,7 +295,7 @@ static void destroy(struct feed *feed)
 	free(live);
 }
 
-static const struct feed_ops live_ops = { advance, stop, set_dozing, catch_up, destroy };
+static const struct feed_ops live_ops = { advance, stop, set_unwatched, catch_up, destroy };
 
 static bool start_tracing(struct live_feed *live, struct error *error)
 {

@@ -2,16 +2,16 @@
 
 #include "../commands.h"
 #include "../save/saver.h"
+#include "analyser.h"
 #include "control.h"
 #include "results.h"
-#include "tally.h"
 #include "waiting.h"
 
 #include <stdlib.h>
 
 /* How long a reader of --json may take nothing before we exit without it. */
-#define QUIT_PATIENCE_NS NS_PER_S
-#define LIVE_PATIENCE_NS (5 * NS_PER_S)
+#define QUIT_TIMEOUT_NS NS_PER_S
+#define LIVE_TIMEOUT_NS (5 * NS_PER_S)
 /* Many recordings last a second, which is too short to read their last picture. */
 #define LINGER_NS (5 * NS_PER_S)
 
@@ -19,7 +19,7 @@ struct loop {
 	const struct options *options;
 	struct feed *feed;
 	struct recorder *recorder; /* NULL when turned off */
-	struct tally tally;
+	struct analyser analyser;
 	struct screen screen;
 	struct results results;
 	struct saver saver;
@@ -36,7 +36,7 @@ static void put_record(void *context, const struct record *record)
 
 	if (loop->recorder)
 		recorder_put(loop->recorder, record);
-	decoder_put(loop->tally.decoder, record);
+	decoder_put(loop->analyser.decoder, record);
 }
 
 static void quit(struct loop *loop)
@@ -79,7 +79,7 @@ static bool is_worth_showing(const struct loop *loop, const struct snapshot *las
 static void take_interval(struct loop *loop)
 {
 	struct feed *feed = loop->feed;
-	struct snapshot *interval = account_take_interval(loop->tally.account, feed->time_ns);
+	struct snapshot *interval = account_take_interval(loop->analyser.account, feed->time_ns);
 	bool is_last = loop->has_feed_ended;
 
 	if (!is_last || !loop->screen.snapshot || interval->duration_ns > 0 || interval->events > 0)
@@ -113,7 +113,7 @@ static bool is_scripted(const struct options *options)
 static void linger_on_totals(struct loop *loop)
 {
 	loop->linger_until_ns = deadline_after(LINGER_NS);
-	screen_set_snapshot(&loop->screen, tally_take_total(&loop->tally));
+	screen_set_snapshot(&loop->screen, analyser_take_total(&loop->analyser));
 	screen_tell(&loop->screen, false, "The recording is over. These figures cover all of it.");
 }
 
@@ -139,19 +139,19 @@ static void advance_feed(struct loop *loop, struct error *failure)
 		linger_on_totals(loop);
 }
 
-static void update_dozing(struct loop *loop)
+static void update_unwatched(struct loop *loop)
 {
 	struct feed *feed = loop->feed;
 
-	if (feed->ops->set_dozing)
-		feed->ops->set_dozing(feed, loop->screen.is_hidden && !loop->results.lines);
+	if (feed->ops->set_unwatched)
+		feed->ops->set_unwatched(feed, loop->screen.is_hidden && !loop->results.lines);
 }
 
 static void act(struct loop *loop, uint32_t actions)
 {
 	if (actions & 1U << ACTION_TOGGLE) {
 		screen_toggle(&loop->screen);
-		update_dozing(loop);
+		update_unwatched(loop);
 	}
 	if (actions & 1U << ACTION_BREAKDOWN)
 		screen_toggle_breakdown(&loop->screen);
@@ -229,7 +229,7 @@ static void wait_and_answer(struct loop *loop, bool may_sleep)
 
 static void run(struct loop *loop, struct error *failure)
 {
-	update_dozing(loop);
+	update_unwatched(loop);
 	for (;;) {
 		if (!is_feed_resting(loop))
 			advance_feed(loop, failure);
@@ -252,7 +252,7 @@ static void write_results(struct loop *loop)
 	if (!loop->screen.snapshot)
 		return;
 
-	struct snapshot *total = tally_take_total(&loop->tally);
+	struct snapshot *total = analyser_take_total(&loop->analyser);
 
 	loop->has_failed |= !results_write_summary(&loop->results, total);
 	loop->has_failed |= !results_write_screenshot(&loop->results, &loop->screen);
@@ -270,7 +270,7 @@ static void measure(struct loop *loop, struct error *failure)
 		complain("%s", error.text);
 	if (options->flight_ns && options->flight_bytes)
 		loop->recorder = recorder_create(options->flight_ns, options->flight_bytes);
-	tally_init(&loop->tally, options, true);
+	analyser_init(&loop->analyser, options, true);
 	saver_init(&loop->saver, options, loop->feed, &loop->screen, loop->recorder);
 	loop->feed->sink = (struct record_sink){ put_record, loop };
 
@@ -280,15 +280,15 @@ static void measure(struct loop *loop, struct error *failure)
 	saver_finish(&loop->saver);
 	screen_close_display(&loop->screen);
 	write_results(loop);
-	tally_finish(&loop->tally);
+	analyser_finish(&loop->analyser);
 	recorder_destroy(loop->recorder);
 }
 
-static int64_t patience_ns(const struct loop *loop)
+static int64_t output_timeout_ns(const struct loop *loop)
 {
 	if (loop->is_quitting)
-		return QUIT_PATIENCE_NS;
-	return loop->feed->can_pause ? 0 : LIVE_PATIENCE_NS;
+		return QUIT_TIMEOUT_NS;
+	return loop->feed->can_pause ? 0 : LIVE_TIMEOUT_NS;
 }
 
 int loop_run(const struct options *options, struct feed *feed, int signal_fd, int lifeline_fd)
@@ -311,7 +311,7 @@ int loop_run(const struct options *options, struct feed *feed, int signal_fd, in
 	if (failure.text[0])
 		complain("%s", failure.text);
 
-	bool is_written = results_close(&loop.results, signal_fd, patience_ns(&loop));
+	bool is_written = results_close(&loop.results, signal_fd, output_timeout_ns(&loop));
 
 	feed->ops->destroy(feed);
 	return is_written && !loop.has_failed && !failure.text[0] ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -187,27 +187,27 @@ int outlet_fd(const struct outlet *outlet)
 }
 
 /* False when it is time to give up. */
-static bool wait_for_progress(struct outlet *outlet, int signal_fd, int64_t patience_ns)
+static bool wait_for_progress(struct outlet *outlet, int signal_fd, int64_t timeout_ns)
 {
 	struct pollfd fds[] = { readable(outlet->change_fd), readable(signal_fd) };
 	eventfd_t changes;
 
-	if (!wait_until(fds, ARRAY_LENGTH(fds), deadline_after(patience_ns)))
+	if (!wait_until(fds, ARRAY_LENGTH(fds), deadline_after(timeout_ns)))
 		return false;
 	eventfd_read(outlet->change_fd, &changes);
 	return !(fds[1].revents && signals_take(signal_fd) & SIGNAL_QUIT);
 }
 
-int outlet_close(struct outlet *outlet, int signal_fd, int64_t patience_ns)
+int outlet_close(struct outlet *outlet, int signal_fd, int64_t timeout_ns)
 {
-	bool is_patient = true;
+	bool may_go_on = true;
 
 	pthread_mutex_lock(&outlet->lock);
 	outlet->is_closing = true;
 	pthread_cond_signal(&outlet->has_work);
-	while (outlet->first && is_patient) {
+	while (outlet->first && may_go_on) {
 		pthread_mutex_unlock(&outlet->lock);
-		is_patient = wait_for_progress(outlet, signal_fd, patience_ns);
+		may_go_on = wait_for_progress(outlet, signal_fd, timeout_ns);
 		pthread_mutex_lock(&outlet->lock);
 	}
 

@@ -29,9 +29,9 @@ struct outlet_state outlet_state(struct outlet *outlet);
 int outlet_fd(const struct outlet *outlet);
 
 /*
- * Writes the rest, giving up when the reader has taken nothing for `patience_ns` (0 for never) or
+ * Writes the rest, giving up when the reader has taken nothing for `timeout_ns` (0 for never) or
  * the user quits through `signal_fd`. Returns 0, the errno of a failed write, or ETIMEDOUT.
  */
-int outlet_close(struct outlet *outlet, int signal_fd, int64_t patience_ns);
+int outlet_close(struct outlet *outlet, int signal_fd, int64_t timeout_ns);
 
 #endif

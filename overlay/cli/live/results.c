@@ -141,9 +141,9 @@ bool results_write_screenshot(struct results *results, struct screen *screen)
 	return false;
 }
 
-bool results_close(struct results *results, int signal_fd, int64_t patience_ns)
+bool results_close(struct results *results, int signal_fd, int64_t timeout_ns)
 {
-	int failure = results->lines ? outlet_close(results->lines, signal_fd, patience_ns) : 0;
+	int failure = results->lines ? outlet_close(results->lines, signal_fd, timeout_ns) : 0;
 
 	whole_file_abandon(&results->summary);
 	whole_file_abandon(&results->screenshot);

@@ -23,6 +23,6 @@ void results_put_interval(struct results *results, const struct snapshot *interv
 /* These print their own errors, and return whether all went well. What nobody asked for does. */
 bool results_write_summary(struct results *results, const struct snapshot *total);
 bool results_write_screenshot(struct results *results, struct screen *screen);
-bool results_close(struct results *results, int signal_fd, int64_t patience_ns);
+bool results_close(struct results *results, int signal_fd, int64_t timeout_ns);
 
 #endif

@@ -23,8 +23,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define START_PATIENCE_NS (10 * NS_PER_S)
-#define END_PATIENCE_NS (20 * NS_PER_S)
+#define START_TIMEOUT_NS (10 * NS_PER_S)
+#define END_TIMEOUT_NS (20 * NS_PER_S)
 
 /* As the shell's. */
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128 };
@@ -180,7 +180,7 @@ static void supervise(struct supervisor *supervisor)
 
 static void end_overlay(struct supervisor *supervisor)
 {
-	int64_t deadline_ns = deadline_after(END_PATIENCE_NS);
+	int64_t deadline_ns = deadline_after(END_TIMEOUT_NS);
 	bool has_ended = false;
 
 	if (!supervisor->overlay)
@@ -234,7 +234,7 @@ int command_run(struct options *options)
 	if (!privilege_drop(&error))
 		return fail_with(&error);
 	if (supervisor.overlay)
-		await_overlay(&supervisor, deadline_after(START_PATIENCE_NS), &has_ended);
+		await_overlay(&supervisor, deadline_after(START_TIMEOUT_NS), &has_ended);
 	if (has_ended)
 		complain("starting the game without the overlay");
 

@@ -1,6 +1,6 @@
 #include "bundle.h"
 
-#include "../live/tally.h"
+#include "../live/analyser.h"
 #include "folder.h"
 
 #include <limits.h>
@@ -100,18 +100,18 @@ static bool save_report(const struct bundle *bundle, const struct paths *paths, 
 	const char *attachments[] = { basename(paths->of[PART_PICTURE]),
 				      basename(paths->of[PART_EVENTS]) };
 	struct whole_file file;
-	struct tally tally;
+	struct analyser analyser;
 
 	if (!whole_file_open(&file, paths->of[PART_REPORT], false, error))
 		return false;
-	tally_init(&tally, bundle->options, false);
-	recorder_play(bundle->recorder, &(struct record_sink){ put_in_decoder, tally.decoder });
+	analyser_init(&analyser, bundle->options, false);
+	recorder_play(bundle->recorder, &(struct record_sink){ put_in_decoder, analyser.decoder });
 
-	struct snapshot *total = tally_take_total(&tally);
+	struct snapshot *total = analyser_take_total(&analyser);
 
 	output_markdown(file.stream, total, attachments, has_events ? 2 : 1);
 	snapshot_destroy(total);
-	tally_finish(&tally);
+	analyser_finish(&analyser);
 	return whole_file_commit(&file, error);
 }
 
