@@ -9,11 +9,16 @@ PKG_CONFIG ?= pkg-config
 
 LIBRARIES := cairo libdrm libtraceevent libtracecmd libutf8proc libzstd libcap inih jansson \
 	xkbcommon xcb xcb-shm xcb-shape xcb-randr xcb-xinput xcb-present xcb-res
-# The privileged program links nothing else.
-CAPTURE_LIBRARIES := libtraceevent libcap
 
-MAIN_SOURCES := overlay/cli/main.c overlay/capture/main.c
-SOURCES := $(filter-out $(MAIN_SOURCES),$(sort $(shell find overlay -name '*.c')))
+# All that the privileged program is made of. No other program links overlay/capture/.
+CAPTURE_LIBRARIES := libtraceevent libcap
+CAPTURE_SOURCES := $(filter-out %/main.c,$(sort $(shell find overlay/capture -name '*.c')))
+CAPTURE_COMMON_SOURCES := $(patsubst %,overlay/common/%.c,attribute base capture_catalog \
+	capture_request card map own_events perf_writer record_format counters/grant_list \
+	counters/grants counters/oa_layout counters/oa_open counters/oa_stream counters/pmu_open)
+
+SOURCES := $(filter-out overlay/capture/% overlay/cli/main.c, \
+	$(sort $(shell find overlay -name '*.c')))
 # Optional parts add to these, and to LIBRARIES, or take their files out of SOURCES.
 DEFINES :=
 GENERATED_HEADERS :=
@@ -26,13 +31,14 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvl
 HARDENING := -fstack-protector-strong -fstack-clash-protection
 # Asked once and only when needed, so that `make setup` works before the libraries exist.
 LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := \
-	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))))$(LIBRARY_FLAGS)
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) $(CAPTURE_LIBRARIES))))$(LIBRARY_FLAGS)
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(DEFINES) -Iinclude -iquote . \
 	-isystem $(BUILD)/generated $(LIBRARY_FLAGS) $(WARNINGS) $(CPPFLAGS)
 libraries_of = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(1)) -lm -pthread $(LDLIBS)
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED_OBJECTS)
 ARCHIVE := $(BUILD)/liboverlay.a
+CAPTURE_OBJECTS := $(CAPTURE_SOURCES:%.c=$(BUILD)/%.o)
 PROGRAMS := $(BUILD)/gpu-overlay $(BUILD)/gpu-overlay-capture
 
 .PHONY: all clean FORCE
@@ -54,7 +60,8 @@ $(ARCHIVE): $(OBJECTS) $(BUILD)/objects.txt
 $(BUILD)/gpu-overlay: $(BUILD)/overlay/cli/main.o $(ARCHIVE)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries_of,$(LIBRARIES))
 
-$(BUILD)/gpu-overlay-capture: $(BUILD)/overlay/capture/main.o $(ARCHIVE)
+$(BUILD)/gpu-overlay-capture: $(BUILD)/overlay/capture/main.o $(CAPTURE_OBJECTS) \
+		$(CAPTURE_COMMON_SOURCES:%.c=$(BUILD)/%.o)
 	$(CC) $(CFLAGS) -Wl,-z,relro,-z,now $(LDFLAGS) -o $@ $^ \
 		$(call libraries_of,$(CAPTURE_LIBRARIES))
 

@@ -1,14 +1,14 @@
 # tests/unit/GROUP/*.c are cmocka programs, and tests/program/*.sh drive the built programs, with
-# the stand-ins of tests/tools/*.c. tests/support/*.c is linked into any test that calls it.
+# the stand-ins of tests/tools/*.c. Any test may call tests/support/*.c and the capture program.
 tests_like = $(filter-out $(TESTS_LEFT_OUT),$(wildcard $(1)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call tests_like,tests/unit/*/*.c))
 PROGRAM_TESTS := $(call tests_like,tests/program/*.sh)
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(call tests_like,tests/tools/*.c))
 SUPPORT_ARCHIVE := $(BUILD)/libsupport.a
-TEST_LIBRARIES = $(LIBRARIES) cmocka
+TEST_LIBRARIES = $(LIBRARIES) $(CAPTURE_LIBRARIES) cmocka
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-$(SUPPORT_ARCHIVE): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+$(SUPPORT_ARCHIVE): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c)) $(CAPTURE_OBJECTS)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 

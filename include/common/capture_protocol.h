@@ -83,7 +83,7 @@ struct catalog_entry {
 	const char *system; /* NULL for a kprobe */
 	const char *name;   /* of the tracepoint, or of the probed function */
 	enum catalog_role role;
-	enum wait_method method; /* the way in that a ROLE_CALL entry belongs to */
+	enum wait_method method; /* the method that a ROLE_CALL entry belongs to */
 	uint32_t call;           /* enum wait_call, for a kprobe's entry */
 	bool is_stand_in;        /* wanted only where the entry before it is missing */
 };
@@ -99,7 +99,7 @@ bool capture_has_refused_events(const struct capture_reply *reply);
 /* As --wait-method spells it. */
 const char *wait_method_name(enum wait_method method);
 
-/* A sentence on what this way in sees, what it misses and what it costs. */
+/* A sentence on what this method sees, what it misses and what it costs. */
 const char *wait_method_description(enum wait_method method);
 
 #endif

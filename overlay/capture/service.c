@@ -58,15 +58,16 @@ static bool build_drain(struct service *service, struct capture_reply *reply)
 			formats[count++] = tracer->formats[tracer->sources[i].index];
 	}
 	service->drain.now_ns = monotonic_ns;
-	service->drain.spool = spool_create(service->stream_fd, QUEUE_CAPACITY, formats, count);
-	if (!service->drain.spool || getrandom(secret, sizeof(secret), 0) != sizeof(secret)) {
+	service->drain.queue =
+		send_queue_create(service->stream_fd, QUEUE_CAPACITY, formats, count);
+	if (!service->drain.queue || getrandom(secret, sizeof(secret), 0) != sizeof(secret)) {
 		reply->outcome = CAPTURE_RING_FAILED;
 		reply->error = errno;
 		return false;
 	}
 	service->drain.cleaner =
 		cleaner_create(tracer->formats, secret, tracer_pending_limit(tracer),
-			       spool_sink(service->drain.spool));
+			       send_queue_sink(service->drain.queue));
 	return true;
 }
 
@@ -77,7 +78,7 @@ static bool watch(const struct service *service, int fd, uint32_t events, enum w
 	return epoll_ctl(service->epoll_fd, EPOLL_CTL_ADD, fd, &event) == 0 || errno == EEXIST;
 }
 
-/* Adds what is new. A lane that is closed leaves by itself. */
+/* Adds what is new. A ring that is closed leaves by itself. */
 static bool watch_all(const struct service *service)
 {
 	/* Every turn ends by writing what it can, so only a full pipe's emptying is news. */
@@ -86,15 +87,15 @@ static bool watch_all(const struct service *service)
 			   (service->hotplug.fd < 0 ||
 			    watch(service, service->hotplug.fd, EPOLLIN, WAKE_UEVENT));
 
-	for (size_t i = 0; is_watching && i < service->tracer.lane_count; i++)
-		is_watching = watch(service, service->tracer.lanes[i]->fd, EPOLLIN, WAKE_WATERMARK);
+	for (size_t i = 0; is_watching && i < service->tracer.ring_count; i++)
+		is_watching = watch(service, service->tracer.rings[i]->fd, EPOLLIN, WAKE_WATERMARK);
 	return is_watching;
 }
 
 static void announce(const struct service *service, const struct capture_request *request,
 		     const struct capture_reply *reply)
 {
-	struct record_sink sink = spool_sink(service->drain.spool);
+	struct record_sink sink = send_queue_sink(service->drain.queue);
 	bool is_denied =
 		reply->wait_method == WAIT_METHOD_OFF && request->wait_method != WAIT_METHOD_OFF;
 
@@ -134,7 +135,7 @@ static bool start(struct service *service)
 	if (!receive_request(service->control_fd, &request) || request.verb != CAPTURE_VERB_START)
 		return false;
 	grant_sensors(service->control_fd, request.reads_oa);
-	/* Before the lanes, so that no CPU can come online between the two unnoticed. */
+	/* Before the rings, so that no CPU can come online between the two unnoticed. */
 	hotplug_init(&service->hotplug);
 
 	bool has_started =
@@ -149,7 +150,7 @@ static bool start(struct service *service)
 		service->tick_ns = request.tick_ns;
 		service->next_tick_ns = reply.start_ns + request.tick_ns;
 		announce(service, &request, &reply);
-		spool_flush(service->drain.spool);
+		send_queue_flush(service->drain.queue);
 	}
 	return send(service->control_fd, &reply, sizeof(reply), MSG_NOSIGNAL | MSG_DONTWAIT) > 0 &&
 	       has_started;
@@ -190,8 +191,8 @@ static uint32_t wait_for_work(const struct service *service)
 /* Whether a ring cannot wait for the next tick. */
 static bool is_any_filling(const struct tracer *tracer)
 {
-	for (size_t i = 0; i < tracer->lane_count; i++) {
-		if (lane_is_filling(tracer->lanes[i]))
+	for (size_t i = 0; i < tracer->ring_count; i++) {
+		if (ring_is_filling(tracer->rings[i]))
 			return true;
 	}
 	return false;
@@ -219,12 +220,12 @@ static enum turn take_turn(struct service *service)
 	int64_t overdue_ns = horizon_ns - service->next_tick_ns;
 
 	if (overdue_ns >= 0 || (reasons & WAKE_WATERMARK && is_any_filling(tracer))) {
-		drain_lanes(&service->drain, tracer->lanes, tracer->lane_count, now_ns);
-		spool_put_horizon(service->drain.spool, horizon_ns);
+		drain_rings(&service->drain, tracer->rings, tracer->ring_count, now_ns);
+		send_queue_put_horizon(service->drain.queue, horizon_ns);
 	}
 	if (overdue_ns >= 0)
 		service->next_tick_ns += (overdue_ns / service->tick_ns + 1) * service->tick_ns;
-	if (!spool_flush(service->drain.spool))
+	if (!send_queue_flush(service->drain.queue))
 		return TURN_ABANDON;
 	return reasons & WAKE_REQUEST ? obey(service) : TURN_GO_ON;
 }
@@ -232,15 +233,15 @@ static enum turn take_turn(struct service *service)
 /* With the events off there is nothing left to lose, so now the reader can be waited for. */
 static void hand_over_the_rest(struct service *service)
 {
-	struct spool *spool = service->drain.spool;
+	struct send_queue *queue = service->drain.queue;
 	struct pollfd polled[] = { { .fd = service->control_fd },
 				   { .fd = service->stream_fd, .events = POLLOUT } };
 
 	tracer_disable(&service->tracer);
 	rights_give_up();
-	drain_lanes(&service->drain, service->tracer.lanes, service->tracer.lane_count, INT64_MAX);
-	spool_put_end(spool, monotonic_ns());
-	while (spool_flush(spool) && !spool_is_empty(spool) && !polled[0].revents &&
+	drain_rings(&service->drain, service->tracer.rings, service->tracer.ring_count, INT64_MAX);
+	send_queue_put_end(queue, monotonic_ns());
+	while (send_queue_flush(queue) && !send_queue_is_empty(queue) && !polled[0].revents &&
 	       poll(polled, ARRAY_LENGTH(polled), -1) > 0)
 		continue;
 }
@@ -265,7 +266,7 @@ bool service_run(int control_fd, int stream_fd)
 	close(STDERR_FILENO);
 	close(service.epoll_fd);
 	cleaner_destroy(service.drain.cleaner);
-	spool_destroy(service.drain.spool);
+	send_queue_destroy(service.drain.queue);
 	hotplug_finish(&service.hotplug);
 	tracer_finish(&service.tracer);
 	return has_started;

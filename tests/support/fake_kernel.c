@@ -50,18 +50,18 @@ static int64_t read_clock(void)
 	return the_kernel.now_ns;
 }
 
-static struct lane *create_lane(int cpu, uint64_t ring_size, uint64_t position)
+static struct ring *create_ring(int cpu, uint64_t ring_size, uint64_t position)
 {
-	struct lane *lane = allocate(1, sizeof(*lane));
+	struct ring *ring = allocate(1, sizeof(*ring));
 	struct perf_event_mmap_page *control = allocate(1, sizeof(*control));
 
-	lane->cpu = cpu;
-	lane->fd = -1;
+	ring->cpu = cpu;
+	ring->fd = -1;
 	for (size_t i = 0; i < catalog_count(); i++)
-		lane->events[lane->event_count++] = (struct lane_event){ -1, i, i };
+		ring->events[ring->event_count++] = (struct ring_event){ -1, i, i };
 	control->data_head = control->data_tail = position;
-	ring_init(&lane->ring, control, allocate((size_t)ring_size, 1), ring_size);
-	return lane;
+	ring_reader_init(&ring->reader, control, allocate((size_t)ring_size, 1), ring_size);
+	return ring;
 }
 
 struct fake_kernel *fake_kernel_create(uint64_t ring_size, uint64_t position)
@@ -81,30 +81,30 @@ struct fake_kernel *fake_kernel_create(uint64_t ring_size, uint64_t position)
 			present[count++] = formats[i];
 	}
 	for (int cpu = 0; cpu < FAKE_CPU_COUNT; cpu++)
-		kernel->lanes[cpu] = create_lane(cpu, ring_size, position);
+		kernel->rings[cpu] = create_ring(cpu, ring_size, position);
 	kernel->drain.now_ns = read_clock;
-	kernel->drain.spool = spool_create(ends[1], FAKE_QUEUE_SIZE, present, count);
+	kernel->drain.queue = send_queue_create(ends[1], FAKE_QUEUE_SIZE, present, count);
 	kernel->drain.cleaner = cleaner_create(formats, (uint32_t[]){ 1, 2, 3, 4 }, 10,
-					       spool_sink(kernel->drain.spool));
+					       send_queue_sink(kernel->drain.queue));
 	return kernel;
 }
 
 void fake_kernel_destroy(struct fake_kernel *kernel)
 {
 	for (int cpu = 0; cpu < FAKE_CPU_COUNT; cpu++) {
-		free(kernel->lanes[cpu]->ring.control);
-		free((void *)kernel->lanes[cpu]->ring.data);
-		free(kernel->lanes[cpu]);
+		free(kernel->rings[cpu]->reader.control);
+		free((void *)kernel->rings[cpu]->reader.data);
+		free(kernel->rings[cpu]);
 	}
 	cleaner_destroy(kernel->drain.cleaner);
-	spool_destroy(kernel->drain.spool);
+	send_queue_destroy(kernel->drain.queue);
 	source_destroy(kernel->source);
 	close(kernel->stream_fd);
 }
 
 bool fake_kernel_write(struct fake_kernel *kernel, int cpu, const void *bytes, size_t size)
 {
-	struct ring *ring = &kernel->lanes[cpu]->ring;
+	struct ring_reader *ring = &kernel->rings[cpu]->reader;
 
 	if (ring->control->data_head - ring->control->data_tail + size > ring->size)
 		return false;
@@ -156,8 +156,8 @@ bool fake_kernel_fire(struct fake_kernel *kernel, int cpu, size_t index, int32_t
 
 void fake_kernel_drain(struct fake_kernel *kernel)
 {
-	drain_lanes(&kernel->drain, kernel->lanes, FAKE_CPU_COUNT, kernel->now_ns);
-	spool_put_horizon(kernel->drain.spool, kernel->now_ns);
+	drain_rings(&kernel->drain, kernel->rings, FAKE_CPU_COUNT, kernel->now_ns);
+	send_queue_put_horizon(kernel->drain.queue, kernel->now_ns);
 }
 
 bool fake_kernel_read(struct fake_kernel *kernel, struct record *record)
@@ -168,10 +168,10 @@ bool fake_kernel_read(struct fake_kernel *kernel, struct record *record)
 
 		if (step == SOURCE_RECORD && record->kind != RECORD_ENABLED)
 			return true;
-		if (step == SOURCE_AGAIN && spool_is_empty(kernel->drain.spool))
+		if (step == SOURCE_AGAIN && send_queue_is_empty(kernel->drain.queue))
 			return false;
 		if (step == SOURCE_END || step == SOURCE_FAILED ||
-		    !spool_flush(kernel->drain.spool))
+		    !send_queue_flush(kernel->drain.queue))
 			abort();
 	}
 }

@@ -9,9 +9,9 @@
 
 enum { FAKE_CPU_COUNT = 3, FAKE_QUEUE_SIZE = 256 << 10 };
 
-/* Every entry of the catalog is open on each lane, and its index is its samples' id. */
+/* Every entry of the catalog is open on each ring, and its index is its samples' id. */
 struct fake_kernel {
-	struct lane *lanes[FAKE_CPU_COUNT];
+	struct ring *rings[FAKE_CPU_COUNT];
 	uint64_t lost[FAKE_CPU_COUNT]; /* for which no LOST record has had room yet */
 	struct drain drain;
 	struct source *source;

@@ -50,92 +50,92 @@ _Static_assert(sizeof(struct sample_start) == SMALLEST_RECORD &&
 		       sizeof(struct perf_event_header) + sizeof(struct trailer) == SMALLEST_RECORD,
 	       "any record of this size has a time");
 
-static struct perf_event_header header_of(const struct lane *lane)
+static struct perf_event_header header_of(const struct ring *ring)
 {
 	struct perf_event_header header;
 
-	memcpy(&header, lane->next, sizeof(header));
+	memcpy(&header, ring->next, sizeof(header));
 	return header;
 }
 
-/* Sets `next_ns` to INT64_MAX if the lane has nothing more for this pass. */
-static void look_ahead(struct lane *lane, int64_t until_ns)
+/* Sets `next_ns` to INT64_MAX if the ring has nothing more for this pass. */
+static void look_ahead(struct ring *ring, int64_t until_ns)
 {
 	int64_t time_ns = 0;
 
-	lane->next = ring_peek(&lane->ring, &lane->next_size);
-	if (lane->next && lane->next_size >= SMALLEST_RECORD) {
-		size_t offset = header_of(lane).type == PERF_RECORD_SAMPLE
+	ring->next = ring_reader_peek(&ring->reader, &ring->next_size);
+	if (ring->next && ring->next_size >= SMALLEST_RECORD) {
+		size_t offset = header_of(ring).type == PERF_RECORD_SAMPLE
 					? offsetof(struct sample_start, time_ns)
-					: lane->next_size - sizeof(struct trailer) +
+					: ring->next_size - sizeof(struct trailer) +
 						  offsetof(struct trailer, time_ns);
 
-		memcpy(&time_ns, lane->next + offset, sizeof(time_ns));
+		memcpy(&time_ns, ring->next + offset, sizeof(time_ns));
 	}
 	if (time_ns < 0 || time_ns >= RECORD_TIME_LIMIT)
 		time_ns = 0;
-	lane->next_ns = lane->next && time_ns <= until_ns ? time_ns : INT64_MAX;
+	ring->next_ns = ring->next && time_ns <= until_ns ? time_ns : INT64_MAX;
 }
 
 /* Copies the start of a record that is no sample. False if it is too short for that. */
-static bool read_start(const struct lane *lane, void *start, size_t size)
+static bool read_start(const struct ring *ring, void *start, size_t size)
 {
-	if (lane->next_size < size + sizeof(struct trailer))
+	if (ring->next_size < size + sizeof(struct trailer))
 		return false;
-	memcpy(start, lane->next, size);
+	memcpy(start, ring->next, size);
 	return true;
 }
 
-static bool take_sample(const struct drain *drain, const struct lane *lane)
+static bool take_sample(const struct drain *drain, const struct ring *ring)
 {
 	struct sample_start start;
-	struct hit hit = { .time_ns = lane->next_ns, .cpu = lane->cpu };
+	struct hit hit = { .time_ns = ring->next_ns, .cpu = ring->cpu };
 	size_t payload_offset = sizeof(start) + sizeof(hit.size), event = 0;
 	struct {
 		uint64_t abi, value;
 	} result;
 
-	if (lane->next_size < payload_offset)
+	if (ring->next_size < payload_offset)
 		return false;
-	memcpy(&start, lane->next, sizeof(start));
-	memcpy(&hit.size, lane->next + sizeof(start), sizeof(hit.size));
-	while (event < lane->event_count && lane->events[event].id != start.id)
+	memcpy(&start, ring->next, sizeof(start));
+	memcpy(&hit.size, ring->next + sizeof(start), sizeof(hit.size));
+	while (event < ring->event_count && ring->events[event].id != start.id)
 		event++;
-	if (event == lane->event_count || hit.size > lane->next_size - payload_offset)
+	if (event == ring->event_count || hit.size > ring->next_size - payload_offset)
 		return false;
-	hit.index = lane->events[event].index;
+	hit.index = ring->events[event].index;
 	hit.pid = start.pid;
 	hit.tid = start.tid;
-	hit.payload = lane->next + payload_offset;
-	if (lane->next_size - payload_offset - hit.size >= sizeof(result)) {
+	hit.payload = ring->next + payload_offset;
+	if (ring->next_size - payload_offset - hit.size >= sizeof(result)) {
 		memcpy(&result, hit.payload + hit.size, sizeof(result));
 		hit.result = (int32_t)result.value;
 	}
 	return cleaner_put(drain->cleaner, &hit);
 }
 
-static void put_record(const struct drain *drain, const struct lane *lane, struct record *record)
+static void put_record(const struct drain *drain, const struct ring *ring, struct record *record)
 {
-	struct record_sink sink = spool_sink(drain->spool);
+	struct record_sink sink = send_queue_sink(drain->queue);
 
-	record->time_ns = lane->next_ns;
-	record->cpu = lane->cpu;
+	record->time_ns = ring->next_ns;
+	record->cpu = ring->cpu;
 	sink.put(sink.context, record);
 }
 
-static bool take_comm(const struct drain *drain, const struct lane *lane)
+static bool take_comm(const struct drain *drain, const struct ring *ring)
 {
 	struct comm_start start;
 
-	if (!read_start(lane, &start, sizeof(start)))
+	if (!read_start(ring, &start, sizeof(start)))
 		return false;
 
-	const char *name = (const char *)lane->next + sizeof(start);
-	size_t room = lane->next_size - sizeof(start) - sizeof(struct trailer);
+	const char *name = (const char *)ring->next + sizeof(start);
+	size_t room = ring->next_size - sizeof(start) - sizeof(struct trailer);
 	size_t size = strnlen(name, room < THREAD_NAME_LIMIT ? room : THREAD_NAME_LIMIT);
 	bool is_exec = (start.header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
 
-	put_record(drain, lane,
+	put_record(drain, ring,
 		   &(struct record){ .kind = is_exec ? RECORD_EXEC : RECORD_COMM,
 				     .pid = start.pid,
 				     .tid = start.tid,
@@ -144,13 +144,13 @@ static bool take_comm(const struct drain *drain, const struct lane *lane)
 	return true;
 }
 
-static bool take_task(const struct drain *drain, const struct lane *lane, enum record_kind kind)
+static bool take_task(const struct drain *drain, const struct ring *ring, enum record_kind kind)
 {
 	struct task_record task;
 
-	if (!read_start(lane, &task, sizeof(task)))
+	if (!read_start(ring, &task, sizeof(task)))
 		return false;
-	put_record(drain, lane,
+	put_record(drain, ring,
 		   &(struct record){ .kind = kind,
 				     .pid = task.pid,
 				     .tid = task.tid,
@@ -159,60 +159,60 @@ static bool take_task(const struct drain *drain, const struct lane *lane, enum r
 }
 
 /* The kernel's counters and its LOST records tell of the same drops: each is told once. */
-static void tell_lost(const struct drain *drain, struct lane *lane, uint64_t total,
+static void tell_lost(const struct drain *drain, struct ring *ring, uint64_t total,
 		      int64_t until_ns)
 {
-	if (total <= lane->lost_told)
+	if (total <= ring->lost_told)
 		return;
-	spool_lose(drain->spool, lane->last_ns, until_ns,
-		   (int64_t)((total - lane->lost_told) & INT64_MAX));
-	lane->lost_told = total;
+	send_queue_lose(drain->queue, ring->last_ns, until_ns,
+			(int64_t)((total - ring->lost_told) & INT64_MAX));
+	ring->lost_told = total;
 }
 
-static bool take_lost(const struct drain *drain, struct lane *lane)
+static bool take_lost(const struct drain *drain, struct ring *ring)
 {
 	struct lost_record lost;
 
-	if (!read_start(lane, &lost, sizeof(lost)))
+	if (!read_start(ring, &lost, sizeof(lost)))
 		return false;
-	lane->lost_in_records += lost.count;
-	tell_lost(drain, lane, lane->lost_in_records, lane->next_ns);
+	ring->lost_in_records += lost.count;
+	tell_lost(drain, ring, ring->lost_in_records, ring->next_ns);
 	return true;
 }
 
 /* False if the record cannot be read. */
-static bool take(const struct drain *drain, struct lane *lane)
+static bool take(const struct drain *drain, struct ring *ring)
 {
-	switch (header_of(lane).type) {
+	switch (header_of(ring).type) {
 	case PERF_RECORD_SAMPLE:
-		return take_sample(drain, lane);
+		return take_sample(drain, ring);
 	case PERF_RECORD_COMM:
-		return take_comm(drain, lane);
+		return take_comm(drain, ring);
 	case PERF_RECORD_FORK:
-		return take_task(drain, lane, RECORD_FORK);
+		return take_task(drain, ring, RECORD_FORK);
 	case PERF_RECORD_EXIT:
-		return take_task(drain, lane, RECORD_EXIT);
+		return take_task(drain, ring, RECORD_EXIT);
 	case PERF_RECORD_LOST:
-		return take_lost(drain, lane);
+		return take_lost(drain, ring);
 	case PERF_RECORD_THROTTLE:
-		spool_lose(drain->spool, lane->next_ns, drain->now_ns(), 0);
+		send_queue_lose(drain->queue, ring->next_ns, drain->now_ns(), 0);
 		return true;
 	default:
 		return true;
 	}
 }
 
-/* Takes the run of records that are older than any other lane's. False if none is left. */
-static bool take_oldest_run(const struct drain *drain, struct lane **lanes, size_t count,
+/* Takes the run of records that are older than any other ring's. False if none is left. */
+static bool take_oldest_run(const struct drain *drain, struct ring **rings, size_t count,
 			    int64_t until_ns)
 {
-	struct lane *oldest = NULL;
+	struct ring *oldest = NULL;
 	int64_t oldest_ns = INT64_MAX, rival_ns = INT64_MAX;
 
 	for (size_t i = 0; i < count; i++) {
-		rival_ns = min_i64(rival_ns, max_i64(oldest_ns, lanes[i]->next_ns));
-		if (lanes[i]->next_ns < oldest_ns) {
-			oldest = lanes[i];
+		rival_ns = min_i64(rival_ns, max_i64(oldest_ns, rings[i]->next_ns));
+		if (rings[i]->next_ns < oldest_ns) {
+			oldest = rings[i];
 			oldest_ns = oldest->next_ns;
 		}
 	}
@@ -220,35 +220,35 @@ static bool take_oldest_run(const struct drain *drain, struct lane **lanes, size
 		return false;
 	do {
 		if (!take(drain, oldest))
-			spool_lose(drain->spool, oldest->next_ns, oldest->next_ns, 1);
+			send_queue_lose(drain->queue, oldest->next_ns, oldest->next_ns, 1);
 		oldest->last_ns = oldest->next_ns;
-		ring_consume(&oldest->ring, oldest->next_size);
+		ring_reader_consume(&oldest->reader, oldest->next_size);
 		look_ahead(oldest, until_ns);
 	} while (oldest->next_ns < rival_ns);
 	return true;
 }
 
 /* A LOST record comes only with the next event that fits, which may be never. */
-static void finish_lane(const struct drain *drain, struct lane *lane)
+static void finish_ring(const struct drain *drain, struct ring *ring)
 {
-	if (ring_end(&lane->ring)) {
-		uint64_t total = lane_count_lost(lane);
+	if (ring_reader_end(&ring->reader)) {
+		uint64_t total = ring_count_lost(ring);
 
-		tell_lost(drain, lane, total, drain->now_ns());
+		tell_lost(drain, ring, total, drain->now_ns());
 	}
-	if (lane->ring.is_damaged)
-		spool_lose(drain->spool, lane->last_ns, drain->now_ns(), 0);
-	lane->ring.is_damaged = false;
+	if (ring->reader.is_damaged)
+		send_queue_lose(drain->queue, ring->last_ns, drain->now_ns(), 0);
+	ring->reader.is_damaged = false;
 }
 
-void drain_lanes(const struct drain *drain, struct lane **lanes, size_t count, int64_t until_ns)
+void drain_rings(const struct drain *drain, struct ring **rings, size_t count, int64_t until_ns)
 {
 	for (size_t i = 0; i < count; i++) {
-		ring_begin(&lanes[i]->ring);
-		look_ahead(lanes[i], until_ns);
+		ring_reader_begin(&rings[i]->reader);
+		look_ahead(rings[i], until_ns);
 	}
-	while (take_oldest_run(drain, lanes, count, until_ns))
+	while (take_oldest_run(drain, rings, count, until_ns))
 		;
 	for (size_t i = 0; i < count; i++)
-		finish_lane(drain, lanes[i]);
+		finish_ring(drain, rings[i]);
 }

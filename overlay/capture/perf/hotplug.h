@@ -1,5 +1,5 @@
 /*
- * Tells when CPUs may have come or gone. Asking each lane would interrupt every CPU, so that is
+ * Tells when CPUs may have come or gone. Asking each ring would interrupt every CPU, so that is
  * done only after the kernel announces a CPU, or after a suspend, which takes them down silently.
  */
 #ifndef CAPTURE_HOTPLUG_H

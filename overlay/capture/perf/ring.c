@@ -1,79 +1,214 @@
 #include "ring.h"
 
-#include <string.h>
+#include "../rights.h"
+#include "cleaner.h"
 
-/* The kernel cuts a tracepoint's payload at 8 KiB; the rest is room for headers. */
-enum { LARGEST_RECORD = 8192 + 256, RECORD_ALIGNMENT = 8, PREFETCH_DISTANCE = 1024 };
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
-void ring_init(struct ring *ring, struct perf_event_mmap_page *control, const void *data,
-	       uint64_t size)
+/* Where a function leaves its result, as a mask of perf's register numbers. */
+#if defined(__x86_64__) || defined(__i386__) || defined(__aarch64__) || defined(__arm__)
+#define RESULT_REGISTER (1 << 0)
+#elif defined(__riscv)
+#define RESULT_REGISTER (1 << 10)
+#else
+#define RESULT_REGISTER 0 /* the kernel refuses that, and another method is taken */
+#endif
+
+enum {
+	FORMAT_LOST = 1 << 4, /* PERF_FORMAT_LOST, which older headers lack */
+	SMALLEST_FALLBACK_RING = 64 << 10,
+	HIGHEST_WATERMARK = 512 << 10,
+};
+
+static int try_event(struct perf_event_attr *attr, int32_t cpu)
 {
-	ring->control = control;
-	ring->data = data;
-	ring->size = size;
-	ring->head = ring->tail = ring->tail_given = control->data_tail;
-	ring->is_damaged = false;
+	int fd = (int)syscall(SYS_perf_event_open, attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+	if (fd >= 0 || (errno != EACCES && errno != EPERM))
+		return fd;
+
+	/* Raised only on a kernel that proves to want it, and then kept for CPUs that return. */
+	int error = errno;
+
+	if (rights_raise(CAP_SYS_ADMIN)) {
+		fd = (int)syscall(SYS_perf_event_open, attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+		error = errno;
+		if (fd < 0 && (error == EACCES || error == EPERM || error == ENOENT))
+			rights_lower(CAP_SYS_ADMIN);
+	}
+	errno = error;
+	return fd;
 }
 
-/* Pairs with the barrier between the kernel's writing a record and its moving the head. */
-static uint64_t load_head(const struct ring *ring)
+static int open_event(struct perf_event_attr *attr, int32_t cpu)
 {
-	return __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+	attr->size = sizeof(*attr);
+	attr->sample_period = 1;
+	attr->sample_type |= RING_SAMPLE_TYPE;
+	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | FORMAT_LOST;
+	attr->sample_id_all = 1;
+	attr->use_clockid = 1;
+	attr->clockid = CLOCK_MONOTONIC;
+
+	int fd = try_event(attr, cpu);
+
+	if (fd < 0 && errno == EINVAL) {
+		attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
+		fd = try_event(attr, cpu);
+	}
+	return fd;
 }
 
-/* Pairs with the kernel's reading the tail before it writes over what we have read. */
-static void store_tail(struct ring *ring)
+static size_t page_size(void)
 {
-	__atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
+	return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-uint64_t ring_backlog(const struct ring *ring)
+static uint32_t watermark_of(uint64_t ring_size)
 {
-	return load_head(ring) - ring->tail;
+	return (uint32_t)min_i64((int64_t)ring_size / 4, HIGHEST_WATERMARK);
 }
 
-void ring_begin(struct ring *ring)
+static struct ring *open_sized(int32_t cpu, uint64_t size, enum capture_outcome *failure)
 {
-	ring->head = load_head(ring);
-}
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.comm = 1,
+		.comm_exec = 1,
+		.task = 1,
+		.watermark = 1,
+		.wakeup_watermark = watermark_of(size),
+	};
+	int fd = open_event(&attr, cpu);
 
-const uint8_t *ring_peek(struct ring *ring, uint32_t *size)
-{
-	uint64_t waiting = ring->head - ring->tail;
-	uint64_t offset = ring->tail & (ring->size - 1);
-	struct perf_event_header header = { 0 };
-
-	if (waiting == 0)
+	*failure = fd < 0 ? CAPTURE_PERF_FAILED : CAPTURE_RING_FAILED;
+	if (fd < 0)
 		return NULL;
-	/* What was written up to a tick ago has left this CPU's cache. */
-	__builtin_prefetch(ring->data + ((offset + PREFETCH_DISTANCE) & (ring->size - 1)));
-	/* Records are aligned, so a header never wraps. */
-	if (offset % RECORD_ALIGNMENT == 0)
-		memcpy(&header, ring->data + offset, sizeof(header));
-	if (header.size == 0 || header.size % RECORD_ALIGNMENT != 0 || header.size > waiting ||
-	    waiting > ring->size) {
-		ring->is_damaged = true;
-		ring->tail = ring->head;
+
+	/* Without PROT_WRITE the kernel would write over what has not been read. */
+	uint8_t *pages = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	if (pages == MAP_FAILED) {
+		int error = errno;
+
+		close(fd);
+		errno = error;
 		return NULL;
 	}
-	*size = header.size;
-	if (offset + header.size <= ring->size)
-		return ring->data + offset;
 
-	size_t first_part = (size_t)(ring->size - offset);
+	struct ring *ring = allocate(1, sizeof(*ring));
 
-	memcpy(ring->whole, ring->data + offset, first_part);
-	memcpy(ring->whole + first_part, ring->data, header.size - first_part);
-	return ring->whole;
+	ring->cpu = cpu;
+	ring->fd = fd;
+	ring_reader_init(&ring->reader, (void *)pages, pages + page_size(), size);
+	return ring;
 }
 
-bool ring_end(struct ring *ring)
+struct ring *ring_open(int32_t cpu, uint64_t ring_size, enum capture_outcome *failure)
 {
-	uint64_t old_tail = ring->tail_given;
+	uint64_t size = page_size();
 
-	store_tail(ring);
-	ring->tail_given = ring->tail;
-	/* Until the store is seen, the kernel measures its room from the old tail. */
-	__atomic_thread_fence(__ATOMIC_SEQ_CST);
-	return load_head(ring) - old_tail + LARGEST_RECORD > ring->size;
+	while (size * 2 <= ring_size)
+		size *= 2;
+	for (;; size /= 2) {
+		struct ring *ring = open_sized(cpu, size, failure);
+
+		if (ring || *failure != CAPTURE_RING_FAILED || size <= SMALLEST_FALLBACK_RING)
+			return ring;
+	}
+}
+
+void ring_keep_events(struct ring *ring, size_t count)
+{
+	while (ring->event_count > count)
+		close(ring->events[--ring->event_count].fd);
+}
+
+void ring_close(struct ring *ring)
+{
+	if (!ring)
+		return;
+	ring_keep_events(ring, 0);
+	munmap(ring->reader.control, page_size() + ring->reader.size);
+	close(ring->fd);
+	free(ring);
+}
+
+int ring_add(struct ring *ring, const struct ring_source *source)
+{
+	const struct catalog_entry *entry = catalog_at(source->index);
+	struct perf_event_attr attr = { .type = source->pmu,
+					.config = source->config,
+					.sample_type = PERF_SAMPLE_RAW,
+					.disabled = 1 };
+	char filter[512];
+
+	if (!entry->system)
+		attr.kprobe_func = (uintptr_t)entry->name;
+	if (!entry->system && entry->role == ROLE_CALL_EXIT) {
+		attr.sample_type |= PERF_SAMPLE_REGS_INTR;
+		attr.sample_regs_intr = RESULT_REGISTER;
+	}
+
+	struct ring_event event = { .fd = open_event(&attr, ring->cpu), .index = source->index };
+
+	if (event.fd < 0)
+		return errno;
+	if (ioctl(event.fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) != 0 ||
+	    ioctl(event.fd, PERF_EVENT_IOC_ID, &event.id) != 0) {
+		int error = errno;
+
+		close(event.fd);
+		return error;
+	}
+	/* A filter only saves work, so a kernel that refuses one is no obstacle. */
+	cleaner_filter(entry, filter, sizeof(filter));
+	if (filter[0])
+		ioctl(event.fd, PERF_EVENT_IOC_SET_FILTER, filter);
+	ring->events[ring->event_count++] = event;
+	return 0;
+}
+
+void ring_switch(const struct ring *ring, size_t index, unsigned long command)
+{
+	for (size_t i = 0; i < ring->event_count; i++) {
+		if (ring->events[i].index == index)
+			ioctl(ring->events[i].fd, command, 0);
+	}
+}
+
+static struct event_reading read_event(int fd)
+{
+	struct event_reading reading = { 0 };
+
+	return read(fd, &reading, sizeof(reading)) > 0 ? reading : (struct event_reading){ 0 };
+}
+
+/* The kernel wakes us after each watermark's worth of bytes, however many of them we have read. */
+bool ring_is_filling(const struct ring *ring)
+{
+	return ring_reader_backlog(&ring->reader) >= watermark_of(ring->reader.size) * 3 / 4;
+}
+
+bool ring_is_alive(const struct ring *ring)
+{
+	uint64_t before_ns = read_event(ring->fd).enabled_ns;
+
+	return read_event(ring->fd).enabled_ns > before_ns;
+}
+
+uint64_t ring_count_lost(const struct ring *ring)
+{
+	uint64_t lost = read_event(ring->fd).lost;
+
+	for (size_t i = 0; i < ring->event_count; i++)
+		lost += read_event(ring->events[i].fd).lost;
+	return lost;
 }

@@ -47,45 +47,45 @@ static uint64_t default_ring_size(void)
 	return (uint64_t)min_i64(max_i64(share, SMALLEST_DEFAULT_RING), LARGEST_DEFAULT_RING);
 }
 
-static bool open_lanes(struct tracer *tracer, uint32_t ring_kib, struct capture_reply *reply)
+static bool open_rings(struct tracer *tracer, uint32_t ring_kib, struct capture_reply *reply)
 {
 	int64_t possible = read_last_number("/sys/devices/system/cpu/possible") + 1;
 
 	possible = max_i64(possible, sysconf(_SC_NPROCESSORS_CONF));
 	tracer->cpu_limit = (int32_t)min_i64(max_i64(possible, 1), CPU_COUNT_LIMIT);
-	tracer->lanes = allocate((size_t)tracer->cpu_limit, sizeof(struct lane *));
+	tracer->rings = allocate((size_t)tracer->cpu_limit, sizeof(struct ring *));
 	tracer->ring_size = ring_kib ? (uint64_t)ring_kib << 10 : default_ring_size();
 	for (int32_t cpu = 0; cpu < tracer->cpu_limit; cpu++) {
 		enum capture_outcome failure;
-		struct lane *lane = lane_open(cpu, tracer->ring_size, &failure);
+		struct ring *ring = ring_open(cpu, tracer->ring_size, &failure);
 
-		if (!lane && errno != ENODEV)
+		if (!ring && errno != ENODEV)
 			return fail(reply, failure, errno);
-		if (lane) {
-			tracer->lanes[tracer->lane_count++] = lane;
-			reply->ring_bytes += lane->ring.size;
+		if (ring) {
+			tracer->rings[tracer->ring_count++] = ring;
+			reply->ring_bytes += ring->reader.size;
 		}
 	}
-	reply->cpu_count = (uint32_t)tracer->lane_count;
-	return tracer->lane_count > 0 || fail(reply, CAPTURE_PERF_FAILED, ENODEV);
+	reply->cpu_count = (uint32_t)tracer->ring_count;
+	return tracer->ring_count > 0 || fail(reply, CAPTURE_PERF_FAILED, ENODEV);
 }
 
 /* Returns 0, or the errno for an entry that this kernel lacks. */
-static int describe_source(const struct tracer *tracer, size_t index, struct lane_source *source)
+static int describe_source(const struct tracer *tracer, size_t index, struct ring_source *source)
 {
 	const struct catalog_entry *entry = catalog_at(index);
 
 	if (entry->system && !tracer->formats[index])
 		return ENOENT;
 	if (entry->system) {
-		*source = (struct lane_source){ index, PERF_TYPE_TRACEPOINT,
+		*source = (struct ring_source){ index, PERF_TYPE_TRACEPOINT,
 						tracer->formats[index]->id };
 		return 0;
 	}
 
 	long pmu = read_last_number("/sys/bus/event_source/devices/kprobe/type");
 
-	*source = (struct lane_source){ index, (uint32_t)pmu,
+	*source = (struct ring_source){ index, (uint32_t)pmu,
 					entry->role == ROLE_CALL_EXIT ? KPROBE_IS_RETURN : 0 };
 	return pmu < 0 ? ENOSYS : 0;
 }
@@ -93,20 +93,20 @@ static int describe_source(const struct tracer *tracer, size_t index, struct lan
 /* Opens `count` entries from `first` on every CPU, or none on any. Returns 0 or an errno. */
 static int add_sources(struct tracer *tracer, size_t first, size_t count)
 {
-	struct lane_source *sources = &tracer->sources[tracer->source_count];
+	struct ring_source *sources = &tracer->sources[tracer->source_count];
 	int error = 0;
 
 	for (size_t i = 0; !error && i < count; i++) {
 		error = describe_source(tracer, first + i, &sources[i]);
-		for (size_t lane = 0; !error && lane < tracer->lane_count; lane++) {
-			error = lane_add(tracer->lanes[lane], &sources[i]);
+		for (size_t ring = 0; !error && ring < tracer->ring_count; ring++) {
+			error = ring_add(tracer->rings[ring], &sources[i]);
 			/* That CPU has just gone offline, and will be opened anew if it returns. */
 			if (error == ENODEV)
 				error = 0;
 		}
 	}
-	for (size_t lane = 0; error && lane < tracer->lane_count; lane++)
-		lane_keep_events(tracer->lanes[lane], tracer->source_count);
+	for (size_t ring = 0; error && ring < tracer->ring_count; ring++)
+		ring_keep_events(tracer->rings[ring], tracer->source_count);
 	if (!error)
 		tracer->source_count += count;
 	tracer->lacks_descriptors |= error == EMFILE;
@@ -136,7 +136,7 @@ static bool add_gpu_events(struct tracer *tracer, struct capture_reply *reply)
 }
 
 /* Returns 0 or an errno. Only xe's probe is optional, since few machines have xe loaded. */
-static int add_way_in(struct tracer *tracer, enum wait_method method)
+static int add_wait_method(struct tracer *tracer, enum wait_method method)
 {
 	size_t kept = tracer->source_count;
 
@@ -149,8 +149,8 @@ static int add_way_in(struct tracer *tracer, enum wait_method method)
 		int error = add_sources(tracer, i - 1, 2);
 
 		if (error && entry->call != WAIT_CALL_USER_FENCE) {
-			for (size_t lane = 0; lane < tracer->lane_count; lane++)
-				lane_keep_events(tracer->lanes[lane], kept);
+			for (size_t ring = 0; ring < tracer->ring_count; ring++)
+				ring_keep_events(tracer->rings[ring], kept);
 			tracer->source_count = kept;
 			return error;
 		}
@@ -158,16 +158,16 @@ static int add_way_in(struct tracer *tracer, enum wait_method method)
 	return 0;
 }
 
-static enum wait_method choose_way_in(struct tracer *tracer, enum wait_method wanted,
-				      struct capture_reply *reply)
+static enum wait_method choose_wait_method(struct tracer *tracer, enum wait_method wanted,
+					   struct capture_reply *reply)
 {
 	if (wanted == WAIT_METHOD_AUTO || wanted == WAIT_METHOD_KPROBES) {
-		reply->kprobe_error = add_way_in(tracer, WAIT_METHOD_KPROBES);
+		reply->kprobe_error = add_wait_method(tracer, WAIT_METHOD_KPROBES);
 		if (!reply->kprobe_error)
 			return WAIT_METHOD_KPROBES;
 		wanted = wanted == WAIT_METHOD_AUTO ? WAIT_METHOD_SYSCALLS : WAIT_METHOD_OFF;
 	}
-	return add_way_in(tracer, wanted) == 0 ? wanted : WAIT_METHOD_OFF;
+	return add_wait_method(tracer, wanted) == 0 ? wanted : WAIT_METHOD_OFF;
 }
 
 static bool read_formats(struct tracer *tracer, const char *path, struct capture_reply *reply)
@@ -190,10 +190,10 @@ bool tracer_init(struct tracer *tracer, const struct capture_request *request,
 	reply->wait_method = WAIT_METHOD_OFF;
 	if (request->tracefs[0] && getuid() != 0)
 		return fail(reply, CAPTURE_TRACEFS_NOT_YOURS, EPERM);
-	if (!open_lanes(tracer, request->ring_kib, reply) ||
+	if (!open_rings(tracer, request->ring_kib, reply) ||
 	    !read_formats(tracer, request->tracefs, reply) || !add_gpu_events(tracer, reply))
 		return false;
-	reply->wait_method = choose_way_in(tracer, request->wait_method, reply);
+	reply->wait_method = choose_wait_method(tracer, request->wait_method, reply);
 	/* Otherwise the caller's limit would choose which events are missing. */
 	if (tracer->lacks_descriptors)
 		return fail(reply, CAPTURE_PERF_FAILED, EMFILE);
@@ -205,18 +205,18 @@ bool tracer_init(struct tracer *tracer, const struct capture_request *request,
 
 void tracer_finish(struct tracer *tracer)
 {
-	for (size_t i = 0; i < tracer->lane_count; i++)
-		lane_close(tracer->lanes[i]);
+	for (size_t i = 0; i < tracer->ring_count; i++)
+		ring_close(tracer->rings[i]);
 	for (size_t i = 0; i < CATALOG_LIMIT; i++)
 		record_format_destroy(tracer->formats[i]);
-	free(tracer->lanes);
+	free(tracer->rings);
 	*tracer = (struct tracer){ 0 };
 }
 
 static void switch_source(const struct tracer *tracer, size_t source, unsigned long command)
 {
-	for (size_t i = 0; i < tracer->lane_count; i++)
-		lane_switch(tracer->lanes[i], tracer->sources[source].index, command);
+	for (size_t i = 0; i < tracer->ring_count; i++)
+		ring_switch(tracer->rings[i], tracer->sources[source].index, command);
 }
 
 /* One by one, since prctl()'s switch for all would also reach the sensors that we handed over. */
@@ -238,58 +238,58 @@ uint32_t tracer_pending_limit(const struct tracer *tracer)
 	return (uint32_t)max_i64(10, 2 * (int64_t)tracer->cpu_limit);
 }
 
-static bool has_lane(const struct tracer *tracer, int32_t cpu)
+static bool has_ring(const struct tracer *tracer, int32_t cpu)
 {
-	for (size_t i = 0; i < tracer->lane_count; i++) {
-		if (tracer->lanes[i]->cpu == cpu)
+	for (size_t i = 0; i < tracer->ring_count; i++) {
+		if (tracer->rings[i]->cpu == cpu)
 			return true;
 	}
 	return false;
 }
 
 /* Returns 0 or an errno, which is ENODEV for a CPU that is offline. */
-static int reopen_lane(struct tracer *tracer, int32_t cpu)
+static int reopen_ring(struct tracer *tracer, int32_t cpu)
 {
 	enum capture_outcome failure;
-	struct lane *lane = lane_open(cpu, tracer->ring_size, &failure);
-	int error = lane ? 0 : errno;
+	struct ring *ring = ring_open(cpu, tracer->ring_size, &failure);
+	int error = ring ? 0 : errno;
 
-	for (size_t i = 0; lane && !error && i < tracer->source_count; i++)
-		error = lane_add(lane, &tracer->sources[i]);
-	if (!lane || error)
-		lane_close(lane);
+	for (size_t i = 0; ring && !error && i < tracer->source_count; i++)
+		error = ring_add(ring, &tracer->sources[i]);
+	if (!ring || error)
+		ring_close(ring);
 	else
-		tracer->lanes[tracer->lane_count++] = lane;
+		tracer->rings[tracer->ring_count++] = ring;
 	return error;
 }
 
 void tracer_follow_cpus(struct tracer *tracer, const struct drain *drain)
 {
-	struct record_sink sink = spool_sink(drain->spool);
+	struct record_sink sink = send_queue_sink(drain->queue);
 	size_t alive = 0;
 
-	/* Dead lanes go to the end, and are closed once what they hold has been taken. */
-	for (size_t i = 0; i < tracer->lane_count; i++) {
-		struct lane *lane = tracer->lanes[i];
+	/* Dead rings go to the end, and are closed once what they hold has been taken. */
+	for (size_t i = 0; i < tracer->ring_count; i++) {
+		struct ring *ring = tracer->rings[i];
 
-		if (lane_is_alive(lane)) {
-			tracer->lanes[i] = tracer->lanes[alive];
-			tracer->lanes[alive++] = lane;
+		if (ring_is_alive(ring)) {
+			tracer->rings[i] = tracer->rings[alive];
+			tracer->rings[alive++] = ring;
 		}
 	}
-	drain_lanes(drain, tracer->lanes, tracer->lane_count, drain->now_ns());
-	while (tracer->lane_count > alive)
-		lane_close(tracer->lanes[--tracer->lane_count]);
+	drain_rings(drain, tracer->rings, tracer->ring_count, drain->now_ns());
+	while (tracer->ring_count > alive)
+		ring_close(tracer->rings[--tracer->ring_count]);
 
 	for (int32_t cpu = 0; cpu < tracer->cpu_limit; cpu++) {
-		int error = has_lane(tracer, cpu) ? ENODEV : reopen_lane(tracer, cpu);
+		int error = has_ring(tracer, cpu) ? ENODEV : reopen_ring(tracer, cpu);
 		char text[160];
 
 		if (error == ENODEV)
 			continue;
 		/* It has run unwatched since some time after the last horizon. */
 		tracer_enable(tracer);
-		spool_lose(drain->spool, 0, drain->now_ns(), 0);
+		send_queue_lose(drain->queue, 0, drain->now_ns(), 0);
 		if (error) {
 			snprintf(text, sizeof(text),
 				 "CPU %d came online and cannot be traced (%s), so figures are too "

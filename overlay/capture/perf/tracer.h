@@ -6,10 +6,10 @@
 
 struct tracer {
 	struct record_format *formats[CATALOG_LIMIT]; /* by catalog index */
-	struct lane_source sources[CATALOG_LIMIT];    /* what every lane has open */
+	struct ring_source sources[CATALOG_LIMIT];    /* what every ring has open */
 	size_t source_count;
-	struct lane **lanes; /* in no order, with room for `cpu_limit` */
-	size_t lane_count;
+	struct ring **rings; /* in no order, with room for `cpu_limit` */
+	size_t ring_count;
 	int32_t cpu_limit; /* how many CPUs the machine can have, online or not */
 	uint64_t ring_size;
 	bool lacks_descriptors;
@@ -27,7 +27,7 @@ void tracer_disable(const struct tracer *tracer);
 /* How many threads can be inside a probed function before the kernel misses returns. */
 uint32_t tracer_pending_limit(const struct tracer *tracer);
 
-/* Closes the lanes of CPUs that have been offline, and opens those of CPUs that have come. */
+/* Closes the rings of CPUs that have been offline, and opens those of CPUs that have come. */
 void tracer_follow_cpus(struct tracer *tracer, const struct drain *drain);
 
 #endif

@@ -17,7 +17,7 @@
 /* Room for a whole tick, so that it takes one write and wakes us once. */
 enum { PIPE_SIZE = 1 << 20 };
 
-enum { END_PATIENCE_MS = 1000 };
+enum { END_TIMEOUT_MS = 1000 };
 
 struct capture {
 	pid_t pid; /* 0 if it could not be started */
@@ -194,7 +194,7 @@ void capture_destroy(struct capture *capture)
 	sensor_grants_close(&capture->grants);
 	/* The kernel can take seconds to remove a large machine's probes, and needs nobody for it.
 	 */
-	if (capture->pid && poll(&hangup, 1, END_PATIENCE_MS) > 0)
+	if (capture->pid && poll(&hangup, 1, END_TIMEOUT_MS) > 0)
 		TEMP_FAILURE_RETRY(waitpid(capture->pid, NULL, 0));
 	close_if_open(capture->control_fd);
 	free(capture);
