@@ -62,7 +62,8 @@ enum event_kind {
 	EVENT_NOTE,        /* `note` */
 	EVENT_CLIENT_NAME, /* `client_name` of `pid` */
 	EVENT_FOCUS,       /* `pid` has the focused window; 0 for nobody */
-	EVENT_FRAME,       /* `pid` showed a frame, `frame_ns` after the one before */
+	EVENT_FRAME,       /* a `frame` of `pid` ended; `tid` presented it, where that is known */
+	EVENT_PRESENT,     /* `present` by `tid`; live only, and made into frames before ordering */
 	EVENT_GPU,         /* `gpu` */
 	EVENT_GAUGE,       /* `gauge` */
 	EVENT_USAGE,       /* `usage` of `pid` */
@@ -118,6 +119,22 @@ enum gauge_kind {
 	GAUGE_KIND_COUNT,
 };
 
+/* What marks the ends of a frame. Stored in recordings: only ever add to the end. */
+enum frame_source {
+	FRAME_SOURCE_X_PRESENT,    /* the X server's CompleteNotify */
+	FRAME_SOURCE_X_DAMAGE,     /* the X server's DamageNotify */
+	FRAME_SOURCE_X_CALL,       /* the game's PresentPixmap request, seen in the kernel */
+	FRAME_SOURCE_WAYLAND_CALL, /* its attach and commit, seen in the kernel */
+	FRAME_SOURCE_COUNT,
+};
+
+static inline bool frame_source_is_call(uint32_t source)
+{
+	return source == FRAME_SOURCE_X_CALL || source == FRAME_SOURCE_WAYLAND_CALL;
+}
+
+enum present_protocol { PRESENT_PROTOCOL_X11, PRESENT_PROTOCOL_WAYLAND };
+
 enum { SHARE_WHOLE = 1000000 };
 
 /* Strings are NUL-terminated, hostile, and valid only during the call that hands them over. */
@@ -172,7 +189,17 @@ struct event {
 			uint32_t flags; /* enum client_flag */
 			const char *name;
 		} client_name;
-		int64_t frame_ns;
+		struct {
+			int64_t duration_ns;
+			/* The step of the clock that stamped its ends; 0 where they are exact. */
+			int64_t rounding_ns;
+			uint32_t source; /* enum frame_source */
+		} frame;
+		int64_t frame_ns; /* the same as frame.duration_ns */
+		struct {
+			uint32_t protocol; /* enum present_protocol */
+			uint32_t surface;  /* an X window, or the id of a wl_surface */
+		} present;
 		struct {
 			int32_t card;       /* N of cardN, so that "card0" is known as `device` */
 			uint32_t is_chosen; /* by --gpu */

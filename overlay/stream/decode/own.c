@@ -44,6 +44,8 @@ static void decode_own(struct decoder *decoder, const struct sample *sample)
 			*(uint32_t *)member = (uint32_t)number;
 		}
 	}
+	if (event.kind == EVENT_FRAME && !frame_source_is_call(event.frame.source))
+		event.tid = ID_UNKNOWN;
 	emit(decoder, &event);
 }
 

@@ -46,7 +46,7 @@ bool counter_of_event(struct counter *counter, const struct event *event)
 		       set_ratio(counter, "memory_bytes", event->memory_bytes, 1);
 	case EVENT_FRAME:
 		counter->pid = event->pid;
-		return set_ratio(counter, "frame_ms", event->frame_ns, NS_PER_MS);
+		return set_ratio(counter, "frame_ms", event->frame.duration_ns, NS_PER_MS);
 	case EVENT_OA:
 		return event->oa.busy_ns >= 0 &&
 		       set_ratio(counter, "oa_busy_fraction", event->oa.busy_ns,

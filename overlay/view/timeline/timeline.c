@@ -89,10 +89,11 @@ static void on_event(void *context, const struct event *event)
 	if (event->kind == EVENT_VBLANK)
 		tracks_add_mark(tracks, track_of_lane(timeline, TRACK_VBLANKS, event->vblank.crtc),
 				now_ns);
-	if (event->kind == EVENT_FRAME && event->frame_ns > 0) {
+	if (event->kind == EVENT_FRAME && event->frame.duration_ns > 0) {
 		struct track *frames = track_of_lane(timeline, TRACK_FRAMES, (uint32_t)event->pid);
 
-		tracks_add_span(tracks, frames, now_ns - min_i64(event->frame_ns, now_ns), now_ns);
+		tracks_add_span(tracks, frames, now_ns - min_i64(event->frame.duration_ns, now_ns),
+				now_ns);
 		tracks_add_mark(tracks, frames, now_ns);
 	}
 	if (is_loss)
