@@ -46,7 +46,7 @@ void cadence_flush(struct cadence *cadence, struct frame_outlet outlet)
 				      .kind = EVENT_FRAME,
 				      .time_ns = max_i64(cadence->told_ns, outlet.earliest_ns),
 				      .pid = cadence->pid,
-				      .frame_ns = frame_ns,
+				      .frame.duration_ns = frame_ns,
 			      });
 	}
 }

@@ -10,6 +10,7 @@
 #include "survey.h"
 
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <xcb/present.h>
 #include <xcb/res.h>
 
@@ -339,4 +340,33 @@ void frames_collect(struct frames *frames, int64_t time_ns, const struct record_
 	flush_cadences(frames, time_ns);
 	tell_state(frames, time_ns);
 	frames->outlet.earliest_ns = time_ns + 1;
+}
+
+size_t frames_list_games(const struct frames *frames,
+			 struct followed_game games[FOLLOWED_GAME_LIMIT])
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < frames->cadences.capacity && count < FOLLOWED_GAME_LIMIT; i++) {
+		const struct cadence *cadence = frames->cadences.slots[i].value;
+
+		if (cadence)
+			games[count++] =
+				(struct followed_game){ cadence->pid, ID_UNKNOWN, cadence->told_ns,
+							cadence->pid == frames->told_focus_pid };
+	}
+	return count;
+}
+
+size_t frames_list_display_servers(const struct frames *frames, int32_t pids[DISPLAY_SERVER_LIMIT])
+{
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+
+	if (getsockopt(xcb_get_file_descriptor(frames->x11.xcb), SOL_SOCKET, SO_PEERCRED, &peer,
+		       &size) < 0 ||
+	    peer.pid <= 0)
+		return 0;
+	pids[0] = peer.pid;
+	return 1;
 }
