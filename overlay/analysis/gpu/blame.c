@@ -10,7 +10,7 @@
  * Where the events do not show who holds the engine, the same sum is taken over the times in
  * which others had work in flight, and is reported without a figure.
  */
-#include "state.h"
+#include "blame.h"
 
 #include <string.h>
 
@@ -42,21 +42,18 @@ struct inquiry {
 	bool has_true_flights; /* i915's last until they are retired, however long that is */
 };
 
-const struct request *blame_awaited(const struct account *account, const struct thread *thread)
+const struct request *blame_awaited(const struct requests *requests, const struct open_wait *wait)
 {
-	const struct open_wait *wait = &thread->wait;
-	const struct map *by_key = &account->requests.by_key;
-	const struct request *request =
-		wait->key == REQUEST_KEY_NONE ? NULL : map_get(by_key, wait->key);
+	const struct request *request = requests_find(requests, wait->key);
 
 	if (request)
 		return request;
 
 	/* With no fence to go by, it is the process's own request whose finish ended the wait. */
-	int64_t now = account->clock.now;
+	int64_t now = requests->clock->now;
 	int64_t slack_ns = max_i64(WAKE_SLACK_NS, (now - wait->seen_at_ns) / 4);
 
-	request = map_get(by_key, thread->process->last_finished_key);
+	request = requests_last_signalled(requests, wait->thread->process);
 	if (request && request->signal_ns >= max_i64(wait->seen_at_ns, now - slack_ns))
 		return request;
 	return NULL;
@@ -164,19 +161,19 @@ static void weigh_balanced_siblings(struct inquiry *inquiry, const struct engine
 }
 
 /* NULL where fdinfo has not told of this client's use of that engine lately. */
-static const struct engine_usage *usage_on(const struct account *account, struct client_ref ref,
+static const struct engine_usage *usage_on(const struct requests *requests, struct client_ref ref,
 					   const struct engine_identity *engine)
 {
-	const struct client *client = client_behind(&account->clients, ref);
+	const struct client *client = client_behind(requests->clients, ref);
 
 	for (size_t i = 0; i < client->usage_count; i++) {
 		const struct engine_usage *usage = &client->usage[i];
 
-		if (account->clock.now - usage->read_at_ns > STALE_USAGE_NS ||
+		if (requests->clock->now - usage->read_at_ns > STALE_USAGE_NS ||
 		    strcmp(usage->name, engine->family) != 0)
 			continue;
 
-		const char *device = readings_device_name(&account->readings, engine->device);
+		const char *device = readings_device_name(requests->readings, engine->device);
 
 		if (!device[0] || strcmp(usage->device, device) == 0)
 			return usage;
@@ -188,14 +185,15 @@ static const struct engine_usage *usage_on(const struct account *account, struct
  * i915 may tell of a finish a second late. So a request is taken as done once its client has been
  * measured to use none of the engine, and an old one unless its client is measured to be busy.
  */
-static void weigh_usage(struct inquiry *inquiry, const struct account *account,
+static void weigh_usage(struct inquiry *inquiry, const struct requests *requests,
 			const struct engine *engine)
 {
 	for (size_t i = 0; i < inquiry->count; i++) {
 		struct suspect *suspect = inquiry->suspects[i];
 		const struct engine_usage *usage =
-			account->has_usage ? usage_on(account, suspect->client, engine->identity)
-					   : NULL;
+			requests->clients->has_usage
+				? usage_on(requests, suspect->client, engine->identity)
+				: NULL;
 
 		suspect->share = usage ? usage->last_share : 0;
 		if (suspect->share)
@@ -235,21 +233,19 @@ static size_t rank_suspects(const struct inquiry *inquiry, int64_t floor_ns,
 	return count;
 }
 
-size_t blame_find(const struct account *account, const struct thread *thread,
+size_t blame_find(const struct requests *requests, const struct open_wait *wait,
 		  const struct request *awaited, struct blame_tally found[BLAME_LIMIT])
 {
 	const struct engine *engine = awaited->engine;
-	const struct open_wait *wait = &thread->wait;
-	int64_t now = account->clock.now;
+	int64_t now = requests->clock->now;
 	struct inquiry inquiry;
 
-	/* After a loss the record of who held the engine has holes. */
-	if (!engine || wait->seen_at_ns < account->waits.gap_until_ns)
+	if (!engine)
 		return 0;
 	inquiry.from_ns = max_i64(wait->seen_at_ns, request_runnable_ns(awaited));
 	inquiry.to_ns = awaited->finish_ns == NOT_MEASURED ? now : awaited->finish_ns;
 	inquiry.own_client_id = wait->client->label.id;
-	inquiry.own_process_ids[0] = thread->process->id;
+	inquiry.own_process_ids[0] = wait->thread->process->id;
 	inquiry.own_process_ids[1] = awaited->owner.process_id;
 	inquiry.count = 0;
 	inquiry.used_slots = 0;
@@ -259,9 +255,9 @@ size_t blame_find(const struct account *account, const struct thread *thread,
 		weigh_holders(&inquiry, engine);
 	} else {
 		weigh_flights(&inquiry, engine);
-		if (account->engines.has_balanced)
-			weigh_balanced_siblings(&inquiry, &account->engines, engine);
-		weigh_usage(&inquiry, account, engine);
+		if (requests->engines.has_balanced)
+			weigh_balanced_siblings(&inquiry, &requests->engines, engine);
+		weigh_usage(&inquiry, requests, engine);
 	}
 
 	const struct suspect *worst[BLAME_LIMIT + 1];
@@ -284,7 +280,7 @@ static bool outweighs(const struct blame *a, int64_t a_queued_ns, const struct b
 					      : a_queued_ns > b_queued_ns;
 }
 
-struct blame_list blame_list_of(const struct account *account, const struct blame_tally *tallies,
+struct blame_list blame_list_of(const struct requests *requests, const struct blame_tally *tallies,
 				size_t count)
 {
 	struct blame sorted[BLAME_TALLY_LIMIT];
@@ -292,9 +288,9 @@ struct blame_list blame_list_of(const struct account *account, const struct blam
 	struct blame_list list = { .count = count < BLAME_LIMIT ? count : BLAME_LIMIT };
 
 	for (size_t i = 0; i < count; i++) {
-		const struct client *other = client_behind(&account->clients, tallies[i].other);
+		const struct client *other = client_behind(requests->clients, tallies[i].other);
 		const struct engine_usage *usage =
-			usage_on(account, tallies[i].other, tallies[i].engine);
+			usage_on(requests, tallies[i].other, tallies[i].engine);
 		struct blame blame = { other->label,
 				       tallies[i].held_ns ? tallies[i].held_ns : NOT_MEASURED,
 				       usage ? usage->last_share : NOT_MEASURED };

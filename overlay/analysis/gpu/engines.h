@@ -2,7 +2,7 @@
 #ifndef ACCOUNT_ENGINES_H
 #define ACCOUNT_ENGINES_H
 
-#include "clients.h"
+#include "../clients.h"
 
 enum { SPAN_RING_SIZE = 1024 };
 

@@ -2,8 +2,8 @@
 #ifndef ACCOUNT_READINGS_H
 #define ACCOUNT_READINGS_H
 
+#include "../clock.h"
 #include "analysis/snapshot.h"
-#include "clock.h"
 
 enum { GPU_LIMIT = 16, OA_CONTEXT_LIMIT = 256 };
 

@@ -4,7 +4,7 @@
  */
 #include "refresh.h"
 
-#include "history.h"
+#include "../history.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef ACCOUNT_REFRESH_H
 #define ACCOUNT_REFRESH_H
 
+#include "../clock.h"
 #include "analysis/snapshot.h"
-#include "clock.h"
 
 enum { DISPLAY_LIMIT = 16 };
 

@@ -1,5 +1,4 @@
-/* Counts each request once, and follows it from submission to its finish. */
-#include "state.h"
+#include "requests.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -28,16 +27,43 @@ static const struct request unseen = {
 	.finish_ns = NOT_MEASURED,
 };
 
-void requests_init(struct requests *requests)
+/* What is kept for each process. */
+struct last_signal {
+	bool is_known;
+	uint64_t key;
+};
+
+void requests_init(struct requests *requests, struct tasks *tasks, struct clients *clients,
+		   const struct readings *readings, const struct account_observer *observer)
 {
+	*requests = (struct requests){ .clock = clients->clock,
+				       .clients = clients,
+				       .readings = readings,
+				       .observer = observer };
+	requests->slot = tasks_add_user(
+		tasks, &(struct tasks_user){ .process_size = sizeof(struct last_signal) });
 	list_init(&requests->in_flight);
 	list_init(&requests->done);
 }
 
 void requests_finish(struct requests *requests)
 {
+	engines_finish(&requests->engines);
 	pool_finish(&requests->pool);
 	map_finish(&requests->by_key);
+}
+
+const struct request *requests_find(const struct requests *requests, uint64_t key)
+{
+	return key == REQUEST_KEY_NONE ? NULL : map_get(&requests->by_key, key);
+}
+
+const struct request *requests_last_signalled(const struct requests *requests,
+					      struct process *process)
+{
+	const struct last_signal *last = process_state(process, requests->slot);
+
+	return last->is_known ? requests_find(requests, last->key) : NULL;
 }
 
 static struct request *oldest_of(struct list *requests)
@@ -45,7 +71,7 @@ static struct request *oldest_of(struct list *requests)
 	return CONTAINER_OF(requests->next, struct request, age_link);
 }
 
-struct request_span request_span_of(const struct account *account, const struct request *request)
+struct request_span request_span_of(const struct requests *requests, const struct request *request)
 {
 	bool has_run = request->engine && engine_shows_holder(request->engine);
 	struct request_span span = { .id = request->id,
@@ -57,13 +83,13 @@ struct request_span request_span_of(const struct account *account, const struct 
 				     .finish_ns = request->finish_ns };
 
 	if (request->owner.client.id)
-		span.client = client_behind(&account->clients, request->owner.client)->label;
+		span.client = client_behind(requests->clients, request->owner.client)->label;
 	if (request->engine) {
 		const struct engine_identity *identity = request->engine->identity;
 
 		span.engine_index = identity->index;
 		snprintf(span.device, sizeof(span.device), "%s",
-			 readings_device_name(&account->readings, identity->device));
+			 readings_device_name(requests->readings, identity->device));
 		snprintf(span.engine, sizeof(span.engine), "%s", identity->name);
 	}
 	return span;
@@ -76,34 +102,32 @@ static void take_off_engine(struct request *request)
 	list_remove(&request->flight_link);
 }
 
-static void stop_following(struct account *account, struct request *request)
+static void stop_following(struct requests *requests, struct request *request)
 {
-	struct requests *requests = &account->requests;
-
 	if (request->is_done)
 		return;
 	request->is_done = true;
-	engine_leave(&account->clock, request);
+	engine_leave(requests->clock, request);
 	take_off_engine(request);
 	list_move_to_end(&requests->done, &request->age_link);
 	requests->in_flight_count--;
 	requests->done_count++;
 }
 
-static bool reaches_range(const struct account *account, const struct request *request)
+static bool reaches_range(const struct requests *requests, const struct request *request)
 {
-	return !account->is_before_range && max_i64(request->submit_ns, request->finish_ns) >=
-						    account->clock.window_start[WINDOW_TOTAL];
+	return !requests->clock->is_before_range &&
+	       max_i64(request->submit_ns, request->finish_ns) >=
+		       requests->clock->window_start[WINDOW_TOTAL];
 }
 
-static void forget(struct account *account, struct request *request)
+static void forget(struct requests *requests, struct request *request)
 {
-	struct requests *requests = &account->requests;
-	const struct account_observer *observer = &account->options.observer;
+	const struct account_observer *observer = requests->observer;
 
-	stop_following(account, request);
-	if (request->is_observed && reaches_range(account, request)) {
-		struct request_span span = request_span_of(account, request);
+	stop_following(requests, request);
+	if (request->is_observed && reaches_range(requests, request)) {
+		struct request_span span = request_span_of(requests, request);
 
 		observer->request(observer->context, &span);
 	}
@@ -113,17 +137,17 @@ static void forget(struct account *account, struct request *request)
 	pool_give(&requests->pool, request);
 }
 
-void requests_abandon_all(struct account *account)
+void requests_abandon_all(struct requests *requests)
 {
-	while (account->requests.in_flight_count)
-		stop_following(account, oldest_of(&account->requests.in_flight));
+	while (requests->in_flight_count)
+		stop_following(requests, oldest_of(&requests->in_flight));
 }
 
-void requests_flush(struct account *account)
+void requests_flush(struct requests *requests)
 {
-	requests_abandon_all(account);
-	while (account->requests.done_count)
-		forget(account, oldest_of(&account->requests.done));
+	requests_abandon_all(requests);
+	while (requests->done_count)
+		forget(requests, oldest_of(&requests->done));
 }
 
 /*
@@ -143,17 +167,15 @@ static void prefetch_oldest(const struct requests *requests, struct list *list)
 		__builtin_prefetch(next + offset);
 }
 
-static struct request *add_request(struct account *account, uint64_t key)
+static struct request *add_request(struct requests *requests, uint64_t key)
 {
-	struct requests *requests = &account->requests;
-
 	if (requests->in_flight_count >=
 	    (requests->has_finishes ? IN_FLIGHT_LIMIT : UNFOLLOWED_LIMIT)) {
-		account->counters.dropped_requests += requests->has_finishes;
-		forget(account, oldest_of(&requests->in_flight));
+		requests->dropped += requests->has_finishes;
+		forget(requests, oldest_of(&requests->in_flight));
 	}
 	while (requests->done_count > DONE_LIMIT)
-		forget(account, oldest_of(&requests->done));
+		forget(requests, oldest_of(&requests->done));
 
 	struct request *request = pool_take(&requests->pool, sizeof(*request));
 
@@ -168,14 +190,14 @@ static struct request *add_request(struct account *account, uint64_t key)
 }
 
 /* On the first engine that any of its events names, which need not be its submission. */
-static void count_on_engine(struct account *account, struct request *request)
+static void count_on_engine(struct requests *requests, struct request *request)
 {
 	struct client *client = client_if_kept(request->owner.client);
 
 	if (request->is_engine_counted || !request->engine || !request->owner.client.id)
 		return;
 	request->is_engine_counted = true;
-	for (size_t window = 0; window < account->clock.windows; window++) {
+	for (size_t window = 0; window < requests->clock->windows; window++) {
 		request->engine->tally[window].requests++;
 		if (client)
 			client_count_request(client, request->engine->identity, window, 1);
@@ -183,64 +205,62 @@ static void count_on_engine(struct account *account, struct request *request)
 }
 
 /* A balanced engine's request moves to a real engine when it starts. */
-static void place(struct account *account, struct request *request,
+static void place(struct requests *requests, struct request *request,
 		  const struct engine_identity *identity)
 {
 	if (!identity || (request->engine && request->engine->identity == identity) ||
 	    request->is_done || list_is_linked(&request->entered_link))
 		return;
 
-	struct engine *engine = engines_get(&account->engines, identity);
+	struct engine *engine = engines_get(&requests->engines, identity);
 
 	/* One driver may trace no finishes beside another that does, as radeon beside i915. */
 	if (!engine->has_finishes && engine->in_flight_count >= UNFOLLOWED_LIMIT)
-		forget(account, CONTAINER_OF(engine->in_flight.next, struct request, flight_link));
+		forget(requests, CONTAINER_OF(engine->in_flight.next, struct request, flight_link));
 	take_off_engine(request);
 	request->engine = engine;
 	list_append(&engine->in_flight, &request->flight_link);
 	engine->in_flight_count++;
-	count_on_engine(account, request);
+	count_on_engine(requests, request);
 }
 
-static void count_submission(struct account *account, struct thread *thread,
+static void count_submission(struct requests *requests, struct thread *thread,
 			     struct request *request)
 {
-	struct client *client = thread_client(account, thread);
-	struct thread_row *row = thread_row(thread, client);
+	struct client *client = thread_client(requests->clients, thread);
+	struct thread_row *row = thread_row(requests->clients, thread, client);
 
-	client_touch(&account->clients, client, false);
+	client_touch(requests->clients, client, false);
 	request->owner = (struct owner){ client_ref_of(client), thread->process->id };
 	request->process = thread->process;
 	request->tid = thread->tid;
-	request->is_observed = account->options.observer.request && client->is_shown;
-	for (size_t window = 0; window < account->clock.windows; window++) {
+	request->is_observed = requests->observer->request && client->is_shown;
+	for (size_t window = 0; window < requests->clock->windows; window++) {
 		client->tally[window].requests++;
 		row->tally[window].requests++;
 	}
-	count_on_engine(account, request);
+	count_on_engine(requests, request);
 	if (client->history)
 		history_add_request(client->history);
 }
 
-static void on_submit(struct account *account, struct request *request, const struct event *event)
+void requests_submit(struct requests *requests, struct thread *thread, const struct event *event)
 {
-	struct thread *thread = tasks_thread(account, event->pid, event->tid);
+	struct request *request = map_get(&requests->by_key, event->request.key);
 
-	/* Whatever the thread was waiting for, it has moved on. */
-	waits_discard_open(account, thread);
-	account->enabled |= ENABLED_REQUESTS;
+	requests->are_measured = true;
 	if (request && ((request->witnesses & event->request.witness) ||
 			request->finish_ns != NOT_MEASURED || request->key == REQUEST_KEY_NONE)) {
-		forget(account, request);
+		forget(requests, request);
 		request = NULL;
 	}
 	if (!request)
-		request = add_request(account, event->request.key);
+		request = add_request(requests, event->request.key);
 	if (!request->witnesses)
-		count_submission(account, thread, request);
+		count_submission(requests, thread, request);
 	request->witnesses |= event->request.witness;
-	request->submit_ns = account->clock.now;
-	place(account, request, event->request.engine);
+	request->submit_ns = requests->clock->now;
+	place(requests, request, event->request.engine);
 }
 
 static void add_delay(const struct clock *clock, struct engine *engine, enum delay delay,
@@ -251,26 +271,26 @@ static void add_delay(const struct clock *clock, struct engine *engine, enum del
 		mean_add(&engine->tally[window].delays[delay], clock->now - since_ns);
 }
 
-static void on_ready(struct account *account, struct request *request)
+static void on_ready(struct requests *requests, struct request *request)
 {
 	if (request->ready_ns != NOT_MEASURED || !request->engine)
 		return;
-	request->ready_ns = account->clock.now;
+	request->ready_ns = requests->clock->now;
 	request->engine->has_ready = true;
-	add_delay(&account->clock, request->engine, DELAY_SUBMIT, request->submit_ns);
+	add_delay(requests->clock, request->engine, DELAY_SUBMIT, request->submit_ns);
 }
 
 /*
  * The scheduler also names dependencies that hold nothing back: fences that have signalled, and
  * the client's own earlier jobs on this engine, which stood behind whatever this one does.
  */
-static void settle_dependency(struct account *account, struct request *request)
+static void settle_dependency(struct requests *requests, struct request *request)
 {
 	if (request->dependency == REQUEST_KEY_NONE)
 		return;
 
-	const struct request *needed = map_get(&account->requests.by_key, request->dependency);
-	int64_t now = account->clock.now;
+	const struct request *needed = map_get(&requests->by_key, request->dependency);
+	int64_t now = requests->clock->now;
 
 	request->dependency = REQUEST_KEY_NONE;
 	if (needed && needed->engine == request->engine &&
@@ -283,9 +303,9 @@ static void settle_dependency(struct account *account, struct request *request)
 }
 
 /* Whenever i915 rewrites its ports, a request that stays enters again and only then goes out. */
-static void on_start(struct account *account, struct request *request)
+static void on_start(struct requests *requests, struct request *request)
 {
-	const struct clock *clock = &account->clock;
+	const struct clock *clock = requests->clock;
 
 	if (request->is_done || !request->engine)
 		return;
@@ -293,23 +313,23 @@ static void on_start(struct account *account, struct request *request)
 		request->dispatch_ns = clock->now;
 		add_delay(clock, request->engine, DELAY_EXECUTE, request->ready_ns);
 	}
-	settle_dependency(account, request);
+	settle_dependency(requests, request);
 	/* Never more than twice: the ports are not rewritten while a rewrite is pending. */
 	request->entries = list_is_linked(&request->entered_link) ? 2 : 1;
 	engine_leave(clock, request);
 	engine_enter(clock, request);
 }
 
-static void add_run(struct account *account, const struct request *request)
+static void add_run(struct requests *requests, const struct request *request)
 {
 	struct engine *engine = request->engine;
 	struct client *client = client_if_kept(request->owner.client);
-	int64_t latency_ns = account->clock.now - request->submit_ns;
+	int64_t latency_ns = requests->clock->now - request->submit_ns;
 
 	engine->has_runs = true;
 	if (client && !client->history)
-		client_touch(&account->clients, client, false);
-	for (size_t window = 0; window < account->clock.windows; window++) {
+		client_touch(requests->clients, client, false);
+	for (size_t window = 0; window < requests->clock->windows; window++) {
 		mean_add(&engine->tally[window].run, request->held_ns);
 		if (request->submit_ns == NOT_MEASURED)
 			continue;
@@ -321,18 +341,18 @@ static void add_run(struct account *account, const struct request *request)
 	}
 }
 
-static void complete_one(struct account *account, struct request *request)
+static void complete_one(struct requests *requests, struct request *request)
 {
 	struct engine *engine = request->engine;
 	bool was_followed = !request->is_done;
 
-	stop_following(account, request);
-	request->finish_ns = account->clock.now;
+	stop_following(requests, request);
+	request->finish_ns = requests->clock->now;
 	if (!engine || !was_followed)
 		return;
 	engine->has_finishes = true;
 	if (request->dispatch_ns != NOT_MEASURED)
-		add_run(account, request);
+		add_run(requests, request);
 	if (!engine_shows_holder(engine) && request->owner.client.id)
 		span_ring_add(&engine->flights,
 			      (struct owned_span){ request_runnable_ns(request), request->finish_ns,
@@ -340,12 +360,13 @@ static void complete_one(struct account *account, struct request *request)
 }
 
 /* Seqnos step by one or two, and wrap. */
-static struct request *predecessor_of(const struct account *account, const struct request *request)
+static struct request *predecessor_of(const struct requests *requests,
+				      const struct request *request)
 {
 	for (uint32_t step = 1; step <= 2; step++) {
-		struct request *earlier = map_get(
-			&account->requests.by_key,
-			request_key(request_key_context(request->key), request->key - step));
+		struct request *earlier =
+			map_get(&requests->by_key, request_key(request_key_context(request->key),
+							       request->key - step));
 
 		if (earlier)
 			return earlier->is_done ? NULL : earlier;
@@ -359,9 +380,9 @@ static bool share_context(const struct request *a, const struct request *b)
 }
 
 /* Its finish proves that all before it, on the engine and in its context, are out of the way. */
-static void complete(struct account *account, struct request *request)
+static void complete(struct requests *requests, struct request *request)
 {
-	account->requests.has_finishes = true;
+	requests->has_finishes = true;
 	if (request->finish_ns != NOT_MEASURED)
 		return;
 	while (list_is_linked(&request->entered_link)) {
@@ -370,27 +391,28 @@ static void complete(struct account *account, struct request *request)
 		if (ahead == request)
 			break;
 		if (share_context(ahead, request))
-			complete_one(account, ahead);
+			complete_one(requests, ahead);
 		else
-			engine_leave(&account->clock, ahead);
+			engine_leave(requests->clock, ahead);
 	}
-	for (; request; request = predecessor_of(account, request))
-		complete_one(account, request);
+	for (; request; request = predecessor_of(requests, request))
+		complete_one(requests, request);
 }
 
-static void on_finish(struct account *account, struct request *request)
+static void on_finish(struct requests *requests, struct request *request)
 {
 	if (request->signal_ns != NOT_MEASURED)
 		return;
-	request->signal_ns = account->clock.now;
-	complete(account, request);
+	request->signal_ns = requests->clock->now;
+	complete(requests, request);
 	if (request->process && request->process->id == request->owner.process_id)
-		request->process->last_finished_key = request->key;
+		*(struct last_signal *)process_state(request->process, requests->slot) =
+			(struct last_signal){ true, request->key };
 }
 
-static void on_leave(struct account *account, struct request *request)
+static void on_leave(struct requests *requests, struct request *request)
 {
-	const struct clock *clock = &account->clock;
+	const struct clock *clock = requests->clock;
 	struct engine *engine = request->engine;
 
 	if (!engine || request->has_left)
@@ -399,7 +421,7 @@ static void on_leave(struct account *account, struct request *request)
 	engine->has_leaves = true;
 	add_delay(clock, engine, DELAY_COMPLETE, request->signal_ns);
 	if (request->finish_ns == NOT_MEASURED || request->dispatch_ns == NOT_MEASURED) {
-		complete(account, request);
+		complete(requests, request);
 		return;
 	}
 
@@ -413,7 +435,7 @@ static void on_leave(struct account *account, struct request *request)
 }
 
 /* The requests coalesced with it, directly ahead in the same context, go out too. */
-static void on_preempt(struct account *account, struct request *request)
+static void on_preempt(struct requests *requests, struct request *request)
 {
 	if (!list_is_linked(&request->entered_link))
 		return;
@@ -426,51 +448,47 @@ static void on_preempt(struct account *account, struct request *request)
 
 		if (!share_context(ahead, request))
 			break;
-		engine_leave(&account->clock, ahead);
+		engine_leave(requests->clock, ahead);
 	}
-	engine_leave(&account->clock, request);
+	engine_leave(requests->clock, request);
 }
 
-void requests_put(struct account *account, const struct event *event)
+void requests_put(struct requests *requests, const struct event *event)
 {
-	struct request *request = map_get(&account->requests.by_key, event->request.key);
+	struct request *request = map_get(&requests->by_key, event->request.key);
 
-	if (event->kind == EVENT_SUBMIT) {
-		on_submit(account, request, event);
-		return;
-	}
 	if (event->request.key == REQUEST_KEY_NONE)
 		return;
 	/* One submitted before the recording began still keeps its engine busy. */
 	if (!request && (event->kind == EVENT_READY || event->kind == EVENT_START))
-		request = add_request(account, event->request.key);
+		request = add_request(requests, event->request.key);
 	if (!request)
 		return;
 
 	switch (event->kind) {
 	case EVENT_DEPEND:
-		settle_dependency(account, request);
+		settle_dependency(requests, request);
 		request->dependency = event->request.dependency;
-		request->depend_ns = account->clock.now;
+		request->depend_ns = requests->clock->now;
 		break;
 	case EVENT_READY:
-		place(account, request, event->request.engine);
-		on_ready(account, request);
+		place(requests, request, event->request.engine);
+		on_ready(requests, request);
 		break;
 	case EVENT_START:
-		place(account, request, event->request.engine);
-		on_start(account, request);
+		place(requests, request, event->request.engine);
+		on_start(requests, request);
 		break;
 	case EVENT_PREEMPT:
-		on_preempt(account, request);
+		on_preempt(requests, request);
 		break;
 	case EVENT_LEAVE:
-		on_leave(account, request);
+		on_leave(requests, request);
 		break;
 	case EVENT_FINISH:
-		on_finish(account, request);
+		on_finish(requests, request);
 		break;
 	default:
-		complete(account, request);
+		complete(requests, request);
 	}
 }

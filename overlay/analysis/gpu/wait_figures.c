@@ -1,9 +1,10 @@
-/* What a good wait adds to the statistics: its length, its blame, and perhaps a stall. */
-#include "state.h"
+#include "wait_figures.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
-enum { FEWEST_WAITS_TO_JUDGE = 3 };
+enum { RECENT_WAITS = 32, FEWEST_WAITS_TO_JUDGE = 3 };
 
 #define PEAK_SPAN_NS (100 * NS_PER_MS)
 
@@ -12,19 +13,48 @@ const int64_t wait_bucket_limits_ns[WAIT_BUCKET_COUNT] = {
 	16 * NS_PER_MS,  32 * NS_PER_MS, 100 * NS_PER_MS, NS_PER_S,      INT64_MAX,
 };
 
+/* What is kept for each thread. */
+struct recent_waits {
+	uint32_t lengths_us[RECENT_WAITS]; /* a ring */
+	size_t count;
+	int64_t peak_since_ns, peak_ns, earlier_peak_ns; /* the longest, in two spans of time */
+};
+
+void wait_figures_init(struct wait_figures *figures, const struct waits *waits,
+		       const struct requests *requests, int64_t stall_ns)
+{
+	*figures = (struct wait_figures){ .clock = waits->clock,
+					  .waits = waits,
+					  .requests = requests,
+					  .observer = requests->observer,
+					  .stall_ns = stall_ns };
+	figures->slot = tasks_add_user(
+		waits->tasks, &(struct tasks_user){ .thread_size = sizeof(struct recent_waits) });
+}
+
+void wait_figures_finish(struct wait_figures *figures)
+{
+	for (size_t window = 0; window < WINDOW_COUNT; window++)
+		free(figures->stalls[window].items);
+}
+
+void wait_figures_clear_window(struct wait_figures *figures, size_t window)
+{
+	figures->stalls[window].count = 0;
+}
+
 /*
  * "At least twice the median" needs no sorting: count the recent waits above half of this one. A
  * helper waits for each of a frame's submissions, most of them tiny, so its one long wait a frame
  * is normal: it must also double the longest wait of the last few frames.
  */
-static bool is_stall(const struct account *account, const struct thread *thread,
-		     int64_t duration_ns)
+static bool is_stall(const struct wait_figures *figures, struct thread *thread, int64_t duration_ns)
 {
-	const struct recent_waits *recent = &thread->recent;
+	const struct recent_waits *recent = thread_state(thread, figures->slot);
 	size_t known = recent->count < RECENT_WAITS ? recent->count : RECENT_WAITS;
 	size_t comparable = 0;
 
-	if (duration_ns < account->options.stall_ns || known < FEWEST_WAITS_TO_JUDGE)
+	if (duration_ns < figures->stall_ns || known < FEWEST_WAITS_TO_JUDGE)
 		return false;
 	if (thread->is_helper &&
 	    duration_ns / 2 < max_i64(recent->peak_ns, recent->earlier_peak_ns))
@@ -65,7 +95,8 @@ static void keep_if_among_longest(struct stalls *stalls, const struct stall *sta
 	}
 }
 
-static void add_stall(struct account *account, struct client *client, const struct wait_span *span)
+static void add_stall(struct wait_figures *figures, struct client *client,
+		      const struct wait_span *span)
 {
 	if (!client->latest_stall)
 		client->latest_stall = allocate(1, sizeof(*client->latest_stall));
@@ -81,10 +112,10 @@ static void add_stall(struct account *account, struct client *client, const stru
 		snprintf(stall->device, sizeof(stall->device), "%s", span->awaited->device);
 		snprintf(stall->engine, sizeof(stall->engine), "%s", span->awaited->engine);
 	}
-	for (size_t window = 0; window < account->clock.windows; window++) {
+	for (size_t window = 0; window < figures->clock->windows; window++) {
 		client->tally[window].stalls++;
 		if (client->is_shown)
-			keep_if_among_longest(&account->stalls[window], stall);
+			keep_if_among_longest(&figures->stalls[window], stall);
 	}
 	if (client->history)
 		history_add_stall(client->history, span->duration_ns);
@@ -110,68 +141,118 @@ static void add_length(const struct clock *clock, const struct open_wait *wait, 
 	}
 }
 
-static struct wait_span span_of(const struct thread *thread, int64_t duration_ns)
+static struct wait_span span_of(const struct open_wait *wait, int64_t duration_ns)
 {
-	return (struct wait_span){ .client = thread->wait.client->label,
-				   .tid = thread->tid,
-				   .thread_name =
-					   thread->name[0] ? thread->name : thread->process->name,
-				   .is_helper = thread->wait.is_helper,
-				   .start_ns = thread->wait.start_ns,
+	return (struct wait_span){ .client = wait->client->label,
+				   .tid = wait->thread->tid,
+				   .thread_name = thread_name(wait->thread),
+				   .is_helper = wait->is_helper,
+				   .start_ns = wait->start_ns,
 				   .duration_ns = duration_ns };
 }
 
-static bool is_observed(const struct account *account, const struct open_wait *wait)
+static bool is_observed(const struct wait_figures *figures, const struct open_wait *wait)
 {
-	return account->options.observer.wait && wait->client->is_shown &&
-	       !account->is_before_range;
+	return figures->observer->wait && wait->client->is_shown &&
+	       !figures->clock->is_before_range;
 }
 
-void wait_figures_add(struct account *account, struct thread *thread, int64_t duration_ns)
+void wait_figures_add(struct wait_figures *figures, const struct open_wait *wait,
+		      int64_t duration_ns)
 {
-	const struct open_wait *wait = &thread->wait;
-	const struct account_observer *observer = &account->options.observer;
-	const struct request *awaited = blame_awaited(account, thread);
+	struct thread *thread = wait->thread;
+	const struct account_observer *observer = figures->observer;
+	const struct request *awaited = blame_awaited(figures->requests, wait);
 	struct blame_tally behind[BLAME_LIMIT];
-	size_t behind_count = awaited ? blame_find(account, thread, awaited, behind) : 0;
-	bool stalled = is_stall(account, thread, duration_ns);
+	/* After a loss the record of who held the engine has holes. */
+	size_t behind_count = awaited && !wait_spans_loss(figures->waits, wait)
+				      ? blame_find(figures->requests, wait, awaited, behind)
+				      : 0;
+	bool stalled = is_stall(figures, thread, duration_ns);
 
-	add_length(&account->clock, wait, duration_ns);
-	remember(&thread->recent, account->clock.now, duration_ns);
+	add_length(figures->clock, wait, duration_ns);
+	remember(thread_state(thread, figures->slot), figures->clock->now, duration_ns);
 	for (size_t i = 0; i < behind_count; i++) {
-		for (size_t window = 0; window < account->clock.windows; window++)
+		for (size_t window = 0; window < figures->clock->windows; window++)
 			tally_add_blame(&wait->client->tally[window], &behind[i]);
 	}
-	if (!stalled && !is_observed(account, wait))
+	if (!stalled && !is_observed(figures, wait))
 		return;
 
 	struct request_span request;
-	struct wait_span span = span_of(thread, duration_ns);
+	struct wait_span span = span_of(wait, duration_ns);
 
 	span.is_stall = stalled;
-	span.behind = blame_list_of(account, behind, behind_count);
+	span.behind = blame_list_of(figures->requests, behind, behind_count);
 	if (awaited) {
-		request = request_span_of(account, awaited);
+		request = request_span_of(figures->requests, awaited);
 		span.awaited = &request;
 	}
 	if (stalled)
-		add_stall(account, wait->client, &span);
-	if (is_observed(account, wait))
+		add_stall(figures, wait->client, &span);
+	if (is_observed(figures, wait))
 		observer->wait(observer->context, &span);
 }
 
 /* A hang is the wait that a timeline must not leave out. */
-void wait_figures_flush(struct account *account)
+void wait_figures_flush(const struct wait_figures *figures)
 {
-	const struct account_observer *observer = &account->options.observer;
-	struct list *head = &account->waits.charged;
+	const struct account_observer *observer = figures->observer;
+	const struct list *head = &figures->waits->charged;
 
 	for (struct list *link = head->next; link != head; link = link->next) {
-		const struct thread *thread = CONTAINER_OF(link, struct thread, wait.link);
-		struct wait_span span = span_of(thread, account->clock.now - thread->wait.start_ns);
+		const struct open_wait *wait = CONTAINER_OF(link, struct open_wait, link);
+		struct wait_span span = span_of(wait, figures->clock->now - wait->start_ns);
 
 		span.is_open = true;
-		if (is_observed(account, &thread->wait))
+		if (is_observed(figures, wait))
 			observer->wait(observer->context, &span);
 	}
+}
+
+void wait_figures_fill_client(const struct wait_figures *figures, struct client *client,
+			      size_t window, struct client_figures *row)
+{
+	const struct tally *tally = &client->tally[window];
+
+	row->waits = tally->waits.count;
+	row->wait_total_ns = tally->waits.total;
+	row->blocked_ns = waits_blocked_ns(figures->waits, client, window, false);
+	row->direct_blocked_ns = waits_blocked_ns(figures->waits, client, window, true);
+	row->polls = tally->polls;
+	row->stalls = tally->stalls;
+	row->waits_discarded = tally->discarded;
+	row->waits_open = (int64_t)client->open_wait_count;
+	memcpy(row->wait_buckets, tally->wait_buckets, sizeof(row->wait_buckets));
+	row->behind = blame_list_of(figures->requests, tally->behind, tally->behind_count);
+
+	/* One short wait by the game itself must not turn 97% outstanding into 0% blocked. */
+	row->only_helpers_wait = row->direct_blocked_ns < row->blocked_ns / 2;
+	if (window == WINDOW_INTERVAL) {
+		if (row->blocked_ns)
+			client->only_helpers_wait = row->only_helpers_wait;
+		row->only_helpers_wait = client->only_helpers_wait;
+	}
+}
+
+static int longest_stall_first(const void *left, const void *right)
+{
+	const struct stall *a = left;
+	const struct stall *b = right;
+
+	if (a->duration_ns != b->duration_ns)
+		return a->duration_ns > b->duration_ns ? -1 : 1;
+	return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+}
+
+void wait_figures_fill_stalls(const struct wait_figures *figures, size_t window,
+			      struct snapshot *snapshot)
+{
+	const struct stalls *stalls = &figures->stalls[window];
+
+	snapshot->stall_count = stalls->count;
+	snapshot->stalls = allocate(stalls->count, sizeof(*snapshot->stalls));
+	for (size_t i = 0; i < stalls->count; i++)
+		snapshot->stalls[i] = stalls->items[i];
+	qsort(snapshot->stalls, stalls->count, sizeof(*snapshot->stalls), longest_stall_first);
 }

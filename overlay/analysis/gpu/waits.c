@@ -12,7 +12,7 @@
  * soon as its end may never come: after lost events, or when the kernel has run out of return
  * probes. It still counts if the end does come and provably belongs to it.
  */
-#include "state.h"
+#include "waits.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -34,13 +34,6 @@ static const uint32_t flag_of_layer[WAIT_LAYER_COUNT] = {
 	[WAIT_LAYER_DRIVER] = ENABLED_DRIVER_WAITS,
 };
 
-void waits_init(struct waits *waits)
-{
-	list_init(&waits->charged);
-	list_init(&waits->uncharged);
-	waits->gap_until_ns = -1;
-}
-
 void waits_finish(struct waits *waits)
 {
 	free(waits->scratch);
@@ -56,9 +49,14 @@ static bool awaits_end(const struct open_wait *wait)
 	return is_open(wait) || wait->is_dropped;
 }
 
-static struct thread *thread_at(struct list *link)
+static struct open_wait *wait_at(struct list *link)
 {
-	return CONTAINER_OF(link, struct thread, wait.link);
+	return CONTAINER_OF(link, struct open_wait, link);
+}
+
+static struct open_wait *wait_of(const struct waits *waits, struct thread *thread)
+{
+	return thread_state(thread, waits->slot);
 }
 
 static void set_charged(struct open_wait *wait, bool is_charged)
@@ -75,64 +73,56 @@ static void stop_charging(struct waits *waits, struct open_wait *wait)
 }
 
 /* Its fields stay readable until the thread's next wait. */
-static void close_wait(struct account *account, struct open_wait *wait)
+static void close_wait(struct waits *waits, struct open_wait *wait)
 {
-	client_touch(&account->clients, wait->client, false);
+	client_touch(waits->clients, wait->client, false);
 	set_charged(wait, false);
 	list_remove(&wait->link);
 	list_remove(&wait->client_link);
 	wait->client->open_wait_count--;
-	account->waits.open_count--;
+	waits->open_count--;
 	if (wait->probe >= 0)
-		account->waits.pending_returns[wait->probe]--;
+		waits->pending_returns[wait->probe]--;
 }
 
-static void count_discarded(struct account *account, struct client *client)
+static void count_discarded(struct waits *waits, struct client *client)
 {
-	client_touch(&account->clients, client, false);
-	for (size_t window = 0; window < account->clock.windows; window++)
+	client_touch(waits->clients, client, false);
+	for (size_t window = 0; window < waits->clock->windows; window++)
 		client->tally[window].discarded++;
 }
 
-void waits_discard_open(struct account *account, struct thread *thread)
+void waits_discard_open(struct waits *waits, struct thread *thread)
 {
-	struct open_wait *wait = &thread->wait;
+	struct open_wait *wait = wait_of(waits, thread);
 
 	wait->is_dropped = false;
 	if (!is_open(wait))
 		return;
 	if (wait->may_miss_return)
-		account->counters.missed_returns++;
-	close_wait(account, wait);
-	count_discarded(account, wait->client);
+		waits->missed_returns++;
+	close_wait(waits, wait);
+	count_discarded(waits, wait->client);
 }
 
-void waits_note_gap(struct account *account, int64_t until_ns)
+void waits_note_gap(struct waits *waits, int64_t until_ns)
 {
-	struct waits *waits = &account->waits;
-
 	waits->gap_until_ns = max_i64(waits->gap_until_ns, until_ns);
 	while (!list_is_empty(&waits->charged))
-		stop_charging(waits, &thread_at(waits->charged.next)->wait);
+		stop_charging(waits, wait_at(waits->charged.next));
 }
 
-/* It was open, or began, while events were being lost. */
-static bool spans_loss(const struct waits *waits, const struct open_wait *wait)
+void waits_expire(struct waits *waits)
 {
-	return wait->seen_at_ns < waits->gap_until_ns;
-}
-
-void waits_expire(struct account *account)
-{
-	struct list *head = &account->waits.uncharged;
+	struct list *head = &waits->uncharged;
 
 	for (struct list *link = head->next, *next; link != head; link = next) {
-		struct thread *thread = thread_at(link);
+		const struct open_wait *wait = wait_at(link);
 
 		next = link->next;
-		if (thread->wait.may_miss_return &&
-		    account->clock.now - thread->wait.seen_at_ns > MISSED_RETURN_NS)
-			waits_discard_open(account, thread);
+		if (wait->may_miss_return &&
+		    waits->clock->now - wait->seen_at_ns > MISSED_RETURN_NS)
+			waits_discard_open(waits, wait->thread);
 	}
 }
 
@@ -146,7 +136,7 @@ static void watch_return_slots(struct waits *waits, struct open_wait *wait, uint
 		return;
 	wait->may_miss_return = true;
 	for (struct list *link = waits->charged.next, *next; link != &waits->charged; link = next) {
-		struct open_wait *other = &thread_at(link)->wait;
+		struct open_wait *other = wait_at(link);
 
 		next = link->next;
 		if (other->probe == wait->probe) {
@@ -156,41 +146,66 @@ static void watch_return_slots(struct waits *waits, struct open_wait *wait, uint
 	}
 }
 
-static void drop(struct account *account, struct thread *thread)
+static void drop(struct waits *waits, struct thread *thread)
 {
-	account->counters.dropped_waits++;
-	waits_discard_open(account, thread);
-	thread->wait.is_dropped = true;
+	waits->dropped++;
+	waits_discard_open(waits, thread);
+	wait_of(waits, thread)->is_dropped = true;
 }
 
-static void make_room(struct account *account)
+static void make_room(struct waits *waits)
 {
-	struct waits *waits = &account->waits;
-
 	if (waits->open_count >= OPEN_WAIT_LIMIT)
-		drop(account, thread_at(list_is_empty(&waits->uncharged) ? waits->charged.next
-									 : waits->uncharged.next));
+		drop(waits, wait_at(list_is_empty(&waits->uncharged) ? waits->charged.next
+								     : waits->uncharged.next)
+				    ->thread);
 }
 
-void waits_forget_living(struct account *account, struct thread *thread)
+static void on_thread_evicted(void *context, struct thread *thread)
 {
-	if (is_open(&thread->wait))
-		drop(account, thread);
-	account->waits.forgotten_count += thread->wait.is_dropped;
+	struct waits *waits = context;
+
+	if (is_open(wait_of(waits, thread)))
+		drop(waits, thread);
+	waits->forgotten_count += wait_of(waits, thread)->is_dropped;
 }
 
-static void open_wait(struct account *account, struct thread *thread, const struct event *event)
+static void on_thread_left(void *context, struct thread *thread)
 {
-	struct waits *waits = &account->waits;
-	struct open_wait *wait = &thread->wait;
-	struct client *client = thread_client(account, thread);
+	waits_discard_open(context, thread);
+}
+
+void waits_init(struct waits *waits, struct tasks *tasks, struct clients *clients,
+		struct wait_sink sink)
+{
+	*waits = (struct waits){ .clock = clients->clock,
+				 .tasks = tasks,
+				 .clients = clients,
+				 .sink = sink,
+				 .gap_until_ns = -1 };
+	waits->slot = tasks_add_user(tasks, &(struct tasks_user){
+						    .thread_size = sizeof(struct open_wait),
+						    .context = waits,
+						    .thread_execed = on_thread_left,
+						    .thread_evicted = on_thread_evicted,
+						    .thread_ended = on_thread_left,
+					    });
+	list_init(&waits->charged);
+	list_init(&waits->uncharged);
+}
+
+static void open_wait(struct waits *waits, struct thread *thread, const struct event *event)
+{
+	struct open_wait *wait = wait_of(waits, thread);
+	struct client *client = thread_client(waits->clients, thread);
 	bool is_probe = event->wait.pending_limit && event->wait.call < WAIT_CALL_COUNT;
 
-	client_touch(&account->clients, client, false);
-	*wait = (struct open_wait){ .client = client,
-				    .row = thread_row(thread, client),
+	client_touch(waits->clients, client, false);
+	*wait = (struct open_wait){ .thread = thread,
+				    .client = client,
+				    .row = thread_row(waits->clients, thread, client),
 				    .start_ns = event->time_ns,
-				    .seen_at_ns = account->clock.now,
+				    .seen_at_ns = waits->clock->now,
 				    .key = event->wait.key,
 				    .layer = event->wait.layer,
 				    .probe = is_probe ? (int)event->wait.call : -1,
@@ -199,28 +214,28 @@ static void open_wait(struct account *account, struct thread *thread, const stru
 	client->open_wait_count++;
 	waits->open_count++;
 	if (is_probe) {
-		account->enabled |= ENABLED_CALL_WAITS;
+		waits->enabled |= ENABLED_CALL_WAITS;
 		watch_return_slots(waits, wait, event->wait.pending_limit);
 	}
 	/* Until ends are known to be recorded too, a begin alone is no sign of a hang. */
-	set_charged(wait, (account->enabled & flag_of_layer[wait->layer]) &&
-				  !wait->may_miss_return && !spans_loss(waits, wait));
+	set_charged(wait, (waits->enabled & flag_of_layer[wait->layer]) && !wait->may_miss_return &&
+				  !wait_spans_loss(waits, wait));
 	list_append(wait->is_charged ? &waits->charged : &waits->uncharged, &wait->link);
 }
 
-void waits_begin(struct account *account, const struct event *event)
+void waits_begin(struct waits *waits, const struct event *event)
 {
-	struct thread *thread = tasks_thread(account, event->pid, event->tid);
-	struct open_wait *wait = &thread->wait;
+	struct thread *thread = tasks_thread(waits->tasks, event->pid, event->tid);
+	struct open_wait *wait = wait_of(waits, thread);
 
 	if (awaits_end(wait) && event->wait.layer > wait->layer && !wait->may_miss_return &&
-	    !spans_loss(&account->waits, wait)) {
+	    !wait_spans_loss(waits, wait)) {
 		wait->inner_layers |= 1U << event->wait.layer;
 		return;
 	}
-	waits_discard_open(account, thread);
-	make_room(account);
-	open_wait(account, thread, event);
+	waits_discard_open(waits, thread);
+	make_room(waits);
+	open_wait(waits, thread, event);
 }
 
 static bool call_waited(int32_t result)
@@ -247,55 +262,55 @@ static void compact(struct waits *waits, const struct client *client, struct cov
 	coverage_compact(coverage, waits->scratch, count);
 }
 
-static void cover(struct account *account, const struct open_wait *wait)
+static void cover(struct waits *waits, const struct open_wait *wait)
 {
 	struct client *client = wait->client;
 
-	for (size_t window = 0; window < account->clock.windows; window++) {
+	for (size_t window = 0; window < waits->clock->windows; window++) {
 		struct tally *tally = &client->tally[window];
 		struct coverage *unions[] = { &tally->blocked, &tally->direct_blocked };
-		int64_t window_start = account->clock.window_start[window];
+		int64_t window_start = waits->clock->window_start[window];
 
 		for (size_t i = 0; i < (wait->is_helper ? 1 : 2); i++) {
 			coverage_add(unions[i], max_i64(wait->seen_at_ns, window_start),
-				     account->clock.now, client->open_wait_count > 0);
-			compact(&account->waits, client, unions[i], window_start);
+				     waits->clock->now, client->open_wait_count > 0);
+			compact(waits, client, unions[i], window_start);
 		}
 	}
 }
 
-static void end_wait(struct account *account, struct thread *thread, const struct event *event)
+static void end_wait(struct waits *waits, struct thread *thread, const struct event *event)
 {
-	struct open_wait *wait = &thread->wait;
+	struct open_wait *wait = wait_of(waits, thread);
 	int64_t duration_ns = event->time_ns - wait->start_ns;
 	bool was_charged = wait->is_charged;
 
-	close_wait(account, wait);
-	account->enabled |= flag_of_layer[wait->layer];
-	if (duration_ns < 0 ||
-	    (wait->key == REQUEST_KEY_NONE && spans_loss(&account->waits, wait))) {
-		count_discarded(account, wait->client);
+	close_wait(waits, wait);
+	waits->enabled |= flag_of_layer[wait->layer];
+	if (duration_ns < 0 || (wait->key == REQUEST_KEY_NONE && wait_spans_loss(waits, wait))) {
+		count_discarded(waits, wait->client);
 	} else if (wait->layer == WAIT_LAYER_CALL && !call_waited(event->wait.result)) {
 		return;
 	} else if (wait->layer != WAIT_LAYER_DRIVER && duration_ns <= POLL_LIMIT_NS) {
-		for (size_t window = 0; window < account->clock.windows; window++)
+		for (size_t window = 0; window < waits->clock->windows; window++)
 			wait->client->tally[window].polls++;
 	} else {
 		if (!was_charged && wait->client->history)
 			history_fill_wait(wait->client->history, wait->seen_at_ns, wait->is_helper);
-		cover(account, wait);
-		wait_figures_add(account, thread, duration_ns);
+		cover(waits, wait);
+		waits->sink.put(waits->sink.context, wait, duration_ns);
 	}
 }
 
-bool waits_end(struct account *account, const struct event *event)
+bool waits_end(struct waits *waits, const struct event *event)
 {
-	struct thread *thread = tasks_find_thread(account, event->pid, event->tid);
-	struct open_wait *wait = thread && awaits_end(&thread->wait) ? &thread->wait : NULL;
+	struct thread *thread = tasks_find_thread(waits->tasks, event->pid, event->tid);
+	struct open_wait *wait =
+		thread && awaits_end(wait_of(waits, thread)) ? wait_of(waits, thread) : NULL;
 
 	if (wait && wait->layer == event->wait.layer && wait->key == event->wait.key) {
 		if (!wait->is_dropped)
-			end_wait(account, thread, event);
+			end_wait(waits, thread, event);
 		wait->is_dropped = false;
 		return true;
 	}
@@ -304,24 +319,24 @@ bool waits_end(struct account *account, const struct event *event)
 		return true;
 	}
 	if (wait)
-		waits_discard_open(account, thread);
+		waits_discard_open(waits, thread);
 	if (event->wait.is_any_call)
 		return false;
-	if (!thread && account->waits.forgotten_count) {
-		account->waits.forgotten_count--;
+	if (!thread && waits->forgotten_count) {
+		waits->forgotten_count--;
 		return true;
 	}
-	count_discarded(account,
-			thread_client(account, tasks_thread(account, event->pid, event->tid)));
+	count_discarded(waits, thread_client(waits->clients,
+					     tasks_thread(waits->tasks, event->pid, event->tid)));
 	return true;
 }
 
-int64_t waits_blocked_ns(const struct account *account, const struct client *client, size_t window,
+int64_t waits_blocked_ns(const struct waits *waits, const struct client *client, size_t window,
 			 bool direct_only)
 {
 	const struct tally *tally = &client->tally[window];
 	const struct coverage *coverage = direct_only ? &tally->direct_blocked : &tally->blocked;
-	const struct clock *clock = &account->clock;
+	const struct clock *clock = waits->clock;
 	int64_t blocked_ns = coverage->total;
 
 	for (struct list *link = client->open_waits.next; link != &client->open_waits;
@@ -343,7 +358,7 @@ bool waits_may_miss_returns(const struct waits *waits)
 {
 	for (struct list *link = waits->uncharged.next; link != &waits->uncharged;
 	     link = link->next) {
-		if (thread_at(link)->wait.may_miss_return)
+		if (wait_at(link)->may_miss_return)
 			return true;
 	}
 	return false;

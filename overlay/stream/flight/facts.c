@@ -4,18 +4,19 @@
 #include "common/map.h"
 #include "common/own_events.h"
 #include "stream/decode.h"
+#include "stream/tasks.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Tasks whose exits were lost would otherwise be remembered for ever. */
-enum { FACT_LIMIT = 16384 };
+enum { THREAD_LIMIT = 16384 };
+
+enum { FACT_LIMIT = 1024 };
 
 /* A fact replaces the last with the same subject and id. */
 enum subject {
 	SUBJECT_SESSION,
-	SUBJECT_THREAD,
-	SUBJECT_CLIENT,
 	SUBJECT_NOTE,
 	SUBJECT_GPU,
 	SUBJECT_FOCUS,
@@ -33,7 +34,9 @@ struct fact {
 
 struct facts {
 	struct map by_key;
-	struct list of_run, of_tasks; /* each oldest first */
+	struct list all; /* oldest first */
+	struct tasks tasks;
+	int64_t now_ns;
 	struct decoder *decoder;
 	const struct record *decoding;
 };
@@ -57,25 +60,20 @@ static void forget(struct facts *facts, uint64_t key)
 	free(fact);
 }
 
-static struct fact *remember(struct facts *facts, struct list *list, uint64_t key,
-			     const struct record *record)
+static struct fact *remember(struct facts *facts, uint64_t key, const struct record *record)
 {
 	struct fact *fact = allocate(1, sizeof(*fact) + record->size);
 
 	forget(facts, key);
-	if (facts->by_key.count >= FACT_LIMIT) {
-		struct list *full =
-			list_is_empty(&facts->of_tasks) ? &facts->of_run : &facts->of_tasks;
-
-		forget(facts, CONTAINER_OF(full->next, struct fact, link)->key);
-	}
+	if (facts->by_key.count >= FACT_LIMIT)
+		forget(facts, CONTAINER_OF(facts->all.next, struct fact, link)->key);
 	fact->key = key;
 	fact->holds_until_ns = INT64_MAX;
 	fact->record = *record;
 	fact->record.data = fact->data;
 	if (record->size)
 		memcpy(fact->data, record->data, record->size);
-	list_append(list, &fact->link);
+	list_append(&facts->all, &fact->link);
 	map_put(&facts->by_key, key, fact);
 	return fact;
 }
@@ -84,33 +82,29 @@ static void learn_event(void *context, const struct event *event)
 {
 	struct facts *facts = context;
 	const struct record *record = facts->decoding;
-	struct list *of_run = &facts->of_run;
 
 	switch (event->kind) {
 	case EVENT_SESSION:
-		remember(facts, of_run, key_of(SUBJECT_SESSION, 0), record);
+		remember(facts, key_of(SUBJECT_SESSION, 0), record);
 		break;
 	case EVENT_NOTE:
-		remember(facts, of_run, key_of_text(SUBJECT_NOTE, event->note.topic), record);
+		remember(facts, key_of_text(SUBJECT_NOTE, event->note.topic), record);
 		break;
 	case EVENT_GPU:
-		remember(facts, of_run, key_of_text(SUBJECT_GPU, event->gpu.device), record);
+		remember(facts, key_of_text(SUBJECT_GPU, event->gpu.device), record);
 		break;
 	case EVENT_FOCUS:
-		remember(facts, of_run, key_of(SUBJECT_FOCUS, 0), record);
+		remember(facts, key_of(SUBJECT_FOCUS, 0), record);
 		break;
 	case EVENT_ENABLED:
-		remember(facts, of_run, key_of(SUBJECT_ENABLED, event->enabled), record);
+		remember(facts, key_of(SUBJECT_ENABLED, event->enabled), record);
 		break;
 	case EVENT_GAP:
-		remember(facts, of_run, key_of(SUBJECT_GAP, 0), record)->holds_until_ns =
+		remember(facts, key_of(SUBJECT_GAP, 0), record)->holds_until_ns =
 			event->gap_until_ns;
 		break;
-	case EVENT_CLIENT_NAME:
-		remember(facts, &facts->of_tasks, key_of(SUBJECT_CLIENT, (uint32_t)event->pid),
-			 record);
-		break;
 	default:
+		tasks_put(&facts->tasks, event);
 		break;
 	}
 }
@@ -128,25 +122,9 @@ bool facts_may_be_in(const struct record *record)
 
 void facts_learn(struct facts *facts, const struct record *record)
 {
-	uint32_t tid = (uint32_t)record->tid;
-
-	switch (record->kind) {
-	case RECORD_SAMPLE:
-		facts->decoding = record;
-		decoder_put(facts->decoder, record);
-		break;
-	case RECORD_COMM:
-	case RECORD_EXEC:
-		remember(facts, &facts->of_tasks, key_of(SUBJECT_THREAD, tid), record);
-		break;
-	case RECORD_FORK:
-	case RECORD_EXIT:
-		forget(facts, key_of(SUBJECT_THREAD, tid));
-		forget(facts, key_of(SUBJECT_CLIENT, tid));
-		break;
-	default:
-		break;
-	}
+	facts->now_ns = max_i64(facts->now_ns, record->time_ns);
+	facts->decoding = record;
+	decoder_put(facts->decoder, record);
 }
 
 static void play_fact(const struct fact *fact, int64_t time_ns, const struct record_sink *sink)
@@ -158,20 +136,43 @@ static void play_fact(const struct fact *fact, int64_t time_ns, const struct rec
 		sink->put(sink->context, &record);
 }
 
+static void play_names(const struct tasks *tasks, int64_t time_ns, const struct record_sink *sink)
+{
+	const struct thread *thread;
+
+	for (size_t cursor = 0; (thread = tasks_next_thread(tasks, &cursor));) {
+		const struct process *process = thread->process;
+
+		if (thread->name[0])
+			sink->put(sink->context,
+				  &(struct record){ .kind = RECORD_COMM,
+						    .time_ns = time_ns,
+						    .pid = process->is_guess ? ID_UNKNOWN
+									     : process->pid,
+						    .tid = thread->tid,
+						    .data = thread->name,
+						    .size = (uint32_t)strlen(thread->name) });
+		if (thread->tid == process->pid && process->name_origin == NAME_FROM_CLIENT_NAME)
+			own_event_put(sink, &(struct event){ .kind = EVENT_CLIENT_NAME,
+							     .time_ns = time_ns,
+							     .pid = process->pid,
+							     .client_name = { process->flags,
+									      process->name } });
+	}
+}
+
 void facts_play(const struct facts *facts, int64_t time_ns, const struct record_sink *sink)
 {
 	const struct fact *session = map_get(&facts->by_key, key_of(SUBJECT_SESSION, 0));
-	const struct list *lists[] = { &facts->of_tasks, &facts->of_run };
 
 	if (session)
 		play_fact(session, time_ns, sink);
-	for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
-		for (struct list *link = lists[i]->next; link != lists[i]; link = link->next) {
-			const struct fact *fact = CONTAINER_OF(link, struct fact, link);
+	play_names(&facts->tasks, time_ns, sink);
+	for (struct list *link = facts->all.next; link != &facts->all; link = link->next) {
+		const struct fact *fact = CONTAINER_OF(link, struct fact, link);
 
-			if (fact->key != key_of(SUBJECT_SESSION, 0))
-				play_fact(fact, time_ns, sink);
-		}
+		if (fact != session)
+			play_fact(fact, time_ns, sink);
 	}
 }
 
@@ -179,8 +180,8 @@ struct facts *facts_create(void)
 {
 	struct facts *facts = allocate(1, sizeof(*facts));
 
-	list_init(&facts->of_run);
-	list_init(&facts->of_tasks);
+	list_init(&facts->all);
+	tasks_init(&facts->tasks, &facts->now_ns, THREAD_LIMIT);
 	facts->decoder = decoder_create((struct event_sink){ learn_event, facts });
 	return facts;
 }
@@ -190,6 +191,7 @@ void facts_destroy(struct facts *facts)
 	for (size_t i = 0; i < facts->by_key.capacity; i++)
 		free(facts->by_key.slots[i].value);
 	map_finish(&facts->by_key);
+	tasks_finish(&facts->tasks);
 	decoder_destroy(facts->decoder);
 	free(facts);
 }

@@ -4,30 +4,27 @@
  */
 #include "stream/names.h"
 
-#include "common/list.h"
-#include "common/map.h"
 #include "common/own_events.h"
 #include "common/procfs.h"
 #include "stream/decode.h"
+#include "stream/tasks.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { TASK_LIMIT = 8192, ANCESTOR_LIMIT = 64, KTHREADD_PID = 2 };
+enum { THREAD_LIMIT = 32768, ANCESTOR_LIMIT = 64, KTHREADD_PID = 2 };
 
 /* How often a client is looked up again while task records cannot be relied on. */
 #define RECHECK_NS NS_PER_S
 
-/* A process is the task of its main thread. */
+/* What is kept for each thread. That of a main thread stands for its process. */
 struct task {
-	struct list link;
-	struct task_list *list;
 	int32_t pid, tid, parent_pid, parent_tid;
 	bool has_fork, has_comm, has_exec, has_exited;
 	bool is_told; /* the sink knows this thread, and so gets its task records */
 	bool is_chosen, is_chosen_known;
-	char comm[NAME_SIZE];
+	char comm[NAME_SIZE]; /* as the kernel has it: not cleaned */
 
 	/* Of a process that the sink knows. */
 	char name[NAME_SIZE];
@@ -36,17 +33,12 @@ struct task {
 	uint64_t losses; /* how many there had been by then */
 };
 
-struct task_list {
-	struct list head; /* least recently used first */
-	size_t count;
-};
-
 struct names {
 	struct names_options options;
 	struct record_sink sink;
-	struct map tasks; /* by tid */
-	/* Apart, so that a storm of forks cannot push out a client that is only idle. */
-	struct task_list clients, others;
+	struct tasks tasks;
+	struct task_slot slot;
+	int64_t now_ns;
 	struct map is_of_client; /* by format: a pointer to a bool */
 	bool has_task_records;
 	uint64_t losses;
@@ -62,8 +54,9 @@ struct names *names_create(const struct names_options *options, struct record_si
 	if (!options->procfs)
 		names->options.procfs = "/proc";
 	names->sink = sink;
-	list_init(&names->clients.head);
-	list_init(&names->others.head);
+	tasks_init(&names->tasks, &names->now_ns, THREAD_LIMIT);
+	names->slot = tasks_add_user(&names->tasks,
+				     &(struct tasks_user){ .thread_size = sizeof(struct task) });
 	return names;
 }
 
@@ -71,61 +64,42 @@ void names_destroy(struct names *names)
 {
 	if (!names)
 		return;
-	for (size_t i = 0; i < names->tasks.capacity; i++)
-		free(names->tasks.slots[i].value);
-	map_finish(&names->tasks);
+	tasks_finish(&names->tasks);
 	map_finish(&names->is_of_client);
 	free(names);
 }
 
-static void take_off_list(struct task *task)
-{
-	if (task->list)
-		task->list->count--;
-	task->list = NULL;
-	list_remove(&task->link);
-}
-
-static void touch(struct names *names, struct task *task)
-{
-	take_off_list(task);
-	task->list = task->is_told && !task->has_exited ? &names->clients : &names->others;
-	task->list->count++;
-	list_append(&task->list->head, &task->link);
-}
-
-/* Called only between records, so that no task goes away while it is being worked on. */
-static void forget_oldest(struct names *names, struct task_list *list)
-{
-	while (list->count > TASK_LIMIT) {
-		struct task *task =
-			map_remove(&names->tasks,
-				   (uint32_t)CONTAINER_OF(list->head.next, struct task, link)->tid);
-
-		take_off_list(task);
-		free(task);
-	}
-}
-
-static void reset(struct names *names, struct task *task, int32_t pid, int32_t tid)
-{
-	take_off_list(task);
-	*task = (struct task){ .pid = pid, .tid = tid };
-	touch(names, task);
-}
-
 static struct task *task_of(struct names *names, int32_t pid, int32_t tid)
 {
-	struct task *task = map_get(&names->tasks, (uint32_t)tid);
+	struct task *task = thread_state(tasks_thread(&names->tasks, pid, tid), names->slot);
 
-	if (!task) {
-		task = allocate(1, sizeof(*task));
-		map_put(&names->tasks, (uint32_t)tid, task);
-	}
-	if (task->pid == pid)
-		touch(names, task);
-	else
-		reset(names, task, pid, tid);
+	task->pid = pid;
+	task->tid = tid;
+	return task;
+}
+
+/* NULL if it is unknown. */
+static struct task *find_task(struct names *names, int32_t tid)
+{
+	struct thread *thread = tasks_find_thread(&names->tasks, ID_UNKNOWN, tid);
+
+	return thread ? thread_state(thread, names->slot) : NULL;
+}
+
+/* Whoever had these ids before is forgotten. */
+static struct task *start_task(struct names *names, int32_t pid, int32_t tid, int32_t parent_pid,
+			       int32_t parent_tid)
+{
+	tasks_put(&names->tasks, &(struct event){ .kind = EVENT_FORK,
+						  .pid = pid,
+						  .tid = tid,
+						  .parent = { parent_pid, parent_tid } });
+
+	struct task *task = task_of(names, pid, tid);
+
+	task->has_fork = true;
+	task->parent_pid = parent_pid;
+	task->parent_tid = parent_tid;
 	return task;
 }
 
@@ -140,7 +114,7 @@ static bool is_chosen(struct names *names, int32_t pid)
 	struct task *process = task_of(names, pid, pid);
 
 	for (int depth = 0; !process->is_chosen_known && depth < ANCESTOR_LIMIT; depth++) {
-		const struct task *ancestor = map_get(&names->tasks, (uint32_t)status.parent_pid);
+		const struct task *ancestor = find_task(names, status.parent_pid);
 
 		process->is_chosen = status.parent_pid == names->options.chosen_pid ||
 				     (ancestor && ancestor->is_chosen);
@@ -202,7 +176,6 @@ static void tell_thread(struct names *names, struct task *task, int64_t time_ns)
 	if (task->has_comm)
 		tell(names, task, RECORD_COMM, time_ns);
 	task->is_told = true;
-	touch(names, task);
 }
 
 /* Records are behind /proc, which is believed only while it shows the program that they do. */
@@ -257,9 +230,7 @@ static void check_process(struct names *names, struct task *process, int64_t tim
 	if (!procfs_read_status(names->options.procfs, process->pid, &status))
 		return;
 	if (process->start_ticks && status.start_ticks != process->start_ticks) {
-		reset(names, process, process->pid, process->pid);
-		process->has_fork = true;
-		process->parent_pid = process->parent_tid = status.parent_pid;
+		start_task(names, process->pid, process->pid, status.parent_pid, status.parent_pid);
 	} else if (!status.is_kernel_thread && strcmp(status.comm, process->comm) != 0) {
 		memcpy(process->comm, status.comm, NAME_SIZE);
 		process->has_comm = true;
@@ -274,8 +245,10 @@ static bool introduce(struct names *names, const struct record *record)
 	struct task *process = task_of(names, record->pid, record->pid);
 
 	if (process->is_told && may_be_stale(names, process) &&
-	    record->time_ns - process->checked_ns >= RECHECK_NS)
+	    record->time_ns - process->checked_ns >= RECHECK_NS) {
 		check_process(names, process, record->time_ns);
+		process = task_of(names, record->pid, record->pid);
+	}
 
 	bool is_new = !process->is_told;
 
@@ -319,18 +292,14 @@ static void put_sample(struct names *names, const struct record *record)
 		names->options.on_new_client(names->options.context, record->pid);
 }
 
-static void put_fork(struct names *names, struct task *task, const struct record *record)
+static void put_fork(struct names *names, const struct record *record)
 {
-	struct task *parent = map_get(&names->tasks, (uint32_t)record->parent.tid);
+	struct task *task =
+		start_task(names, record->pid, record->tid, record->parent.pid, record->parent.tid);
 
-	reset(names, task, record->pid, record->tid);
-	task->has_fork = true;
-	task->parent_pid = record->parent.pid;
-	task->parent_tid = record->parent.tid;
-	if (parent) {
-		inherit_comm(task, parent);
-		touch(names, parent); /* or its own children push it out, and lose their name */
-	}
+	/* Through task_of(), so that a storm of its children does not push the parent out. */
+	if (find_task(names, record->parent.tid))
+		inherit_comm(task, task_of(names, record->parent.pid, record->parent.tid));
 	if (task->pid == task->tid) {
 		task->is_chosen = task->pid == names->options.chosen_pid ||
 				  is_chosen(names, task->parent_pid);
@@ -340,16 +309,21 @@ static void put_fork(struct names *names, struct task *task, const struct record
 
 static void put_task_record(struct names *names, const struct record *record)
 {
-	struct task *task = task_of(names, record->pid, record->tid);
-
 	names->has_task_records = true;
 	if (record->kind == RECORD_FORK) {
-		put_fork(names, task, record);
+		put_fork(names, record);
 		return;
 	}
+
+	struct task *task = task_of(names, record->pid, record->tid);
+
 	/* An exec by another thread ends the main one, and then takes its id. */
 	task->has_exited = record->kind == RECORD_EXIT;
-	touch(names, task);
+	tasks_put(&names->tasks,
+		  &(struct event){ .kind = task->has_exited ? EVENT_EXIT : EVENT_THREAD_NAME,
+				   .pid = record->pid,
+				   .tid = record->tid,
+				   .thread_name = { "", record->kind == RECORD_EXEC } });
 	if (task->is_told)
 		names->sink.put(names->sink.context, record);
 	if (task->has_exited)
@@ -366,6 +340,7 @@ static void put_task_record(struct names *names, const struct record *record)
 
 void names_put(struct names *names, const struct record *record)
 {
+	names->now_ns = max_i64(names->now_ns, record->time_ns);
 	if (record->kind != RECORD_SAMPLE)
 		names->settled_pid = 0;
 	switch (record->kind) {
@@ -383,6 +358,4 @@ void names_put(struct names *names, const struct record *record)
 		names->losses += record->kind == RECORD_LOST;
 		names->sink.put(names->sink.context, record);
 	}
-	forget_oldest(names, &names->clients);
-	forget_oldest(names, &names->others);
 }

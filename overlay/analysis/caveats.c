@@ -1,5 +1,4 @@
-/* Says in words wherever the figures are less than exact or complete. */
-#include "state.h"
+#include "caveats.h"
 
 #include "common/text.h"
 
@@ -48,21 +47,21 @@ static void warn_of_count(struct writer *writer, const char *topic, int64_t coun
 }
 
 /* A live warning stays for the rest of the run, so that a later screenshot still carries it. */
-static void warn_of_inexact_figures(struct writer *writer, const struct account *account)
+static void warn_of_inexact_figures(struct writer *writer, const struct session *session,
+				    const struct waits *waits, const struct requests *requests)
 {
 	static const char loss[] = "counts and totals of this run are too low, and waits that "
 				   "span a loss may be left out.";
-	const struct counters *now = &account->counters;
-	const struct counters *then = &account->counters_at[WINDOW_TOTAL];
+	const struct event_counts *now = &session->counts;
+	const struct event_counts *then = &session->counts_at[WINDOW_TOTAL];
 
 	warn_of_count(writer, "lost", now->lost - then->lost, "event", "lost", loss);
 	if (now->lost == then->lost && now->losses > then->losses)
 		say(writer, true, "lost", loss, "an unknown number of events lost");
-	warn_of_count(writer, "missed-returns", now->missed_returns - then->missed_returns, "wait",
-		      "missed by kprobes",
+	warn_of_count(writer, "missed-returns", waits->missed_returns, "wait", "missed by kprobes",
 		      "more threads waited at once than the kernel has return probes for, so wait "
 		      "counts and totals are too low. The syscalls method has no such limit.");
-	if (now->missed_returns == then->missed_returns && waits_may_miss_returns(&account->waits))
+	if (!waits->missed_returns && waits_may_miss_returns(waits))
 		say(writer, true, "missed-returns",
 		    "the kernel may have no return probe left for some of them, so these open "
 		    "waits "
@@ -71,15 +70,14 @@ static void warn_of_inexact_figures(struct writer *writer, const struct account 
 	warn_of_count(writer, "late", now->late - then->late, "event", "out of order",
 		      "they came too late to be sorted in, so some waits may be discarded and some "
 		      "times may be off.");
-	warn_of_count(writer, "open-waits", now->dropped_waits - then->dropped_waits, "open wait",
-		      "dropped", "at most 65,536 are followed at once. They count as discarded.");
-	warn_of_count(writer, "in-flight", now->dropped_requests - then->dropped_requests,
-		      "request", "not followed",
+	warn_of_count(writer, "open-waits", waits->dropped, "open wait", "dropped",
+		      "at most 65,536 are followed at once. They count as discarded.");
+	warn_of_count(writer, "in-flight", requests->dropped, "request", "not followed",
 		      "at most 65,536 are followed at once. They are counted, but are missing from "
 		      "engine times and blame.");
 }
 
-static void tell_what_is_missing(struct writer *writer, const struct account *account)
+static void tell_what_is_missing(struct writer *writer, const struct waits *waits)
 {
 	const struct snapshot *snapshot = writer->snapshot;
 
@@ -88,7 +86,7 @@ static void tell_what_is_missing(struct writer *writer, const struct account *ac
 		say(writer, snapshot->requests_measured, "no-waits",
 		    "no wait events were recorded, so the wait figures are unknown, not zero.",
 		    "waits not measured");
-	else if (!(account->enabled & ENABLED_CALL_WAITS))
+	else if (!(waits->enabled & ENABLED_CALL_WAITS))
 		say(writer, false, "no-syncobj",
 		    "Vulkan, Proton and current Mesa GL drivers wait that way, so a program can be "
 		    "GPU-bound and show no waits.",
@@ -109,7 +107,7 @@ static void tell_what_is_missing(struct writer *writer, const struct account *ac
 	}
 }
 
-static void explain_rows(struct writer *writer, const struct account *account)
+static void explain_rows(struct writer *writer, const struct clients *clients)
 {
 	const struct snapshot *snapshot = writer->snapshot;
 	int64_t discarded = 0;
@@ -121,28 +119,28 @@ static void explain_rows(struct writer *writer, const struct account *account)
 		    "only one end was seen, or events were lost in between. They are in no "
 		    "statistic.",
 		    "%s wait%s discarded", format_count(discarded).text, discarded == 1 ? "" : "s");
-	if (account->tasks.has_guessed_clients)
+	if (clients->has_guessed)
 		say(writer, false, "no-tgid",
 		    "the trace has thread ids only, so each thread is a client of its own.",
 		    "no process ids");
-	if (account->clients.folded_count)
+	if (clients->folded_count)
 		say(writer, false, "folded",
 		    "at most 4,096 have a row of their own. Counts and totals are complete, and "
 		    "that "
 		    "row's blocked time is a sum.",
-		    "%s clients folded into one row",
-		    format_count(account->clients.folded_count).text);
+		    "%s clients folded into one row", format_count(clients->folded_count).text);
 }
 
-void caveats_add(const struct account *account, struct snapshot *snapshot)
+void caveats_add(const struct session *session, const struct waits *waits,
+		 const struct requests *requests, struct snapshot *snapshot)
 {
 	struct writer writer = { .snapshot = snapshot };
 
-	if (account->is_demo)
+	if (session->is_demo)
 		say(&writer, false, "demo", "a simulated scene, not a measurement.", "DEMO");
-	warn_of_inexact_figures(&writer, account);
-	for (size_t i = 0; i < account->notes.count; i++)
-		keep(&writer, &account->notes.items[i]);
-	tell_what_is_missing(&writer, account);
-	explain_rows(&writer, account);
+	warn_of_inexact_figures(&writer, session, waits, requests);
+	for (size_t i = 0; i < session->notes.count; i++)
+		keep(&writer, &session->notes.items[i]);
+	tell_what_is_missing(&writer, waits);
+	explain_rows(&writer, waits->clients);
 }

@@ -2,8 +2,8 @@
  * Recycles objects of one size. Their memory stays valid until the pool is finished, so an old
  * pointer can be checked against the object's id.
  */
-#ifndef ACCOUNT_POOL_H
-#define ACCOUNT_POOL_H
+#ifndef POOL_H
+#define POOL_H
 
 #include "common/base.h"
 

@@ -10,7 +10,8 @@ enum window { WINDOW_TOTAL, WINDOW_INTERVAL, WINDOW_COUNT };
 struct clock {
 	int64_t now, run_start;
 	int64_t window_start[WINDOW_COUNT];
-	size_t windows; /* in use: 1 where no intervals are kept */
+	bool is_before_range; /* --from has not been reached */
+	size_t windows;       /* in use: 1 where no intervals are kept */
 };
 
 /* The part of the time from `start` until now that lies in the window. */

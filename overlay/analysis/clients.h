@@ -5,10 +5,11 @@
 #include "analysis/account.h"
 #include "common/list.h"
 #include "common/map.h"
+#include "common/pool.h"
 #include "coverage.h"
 #include "history.h"
 #include "lengths.h"
-#include "pool.h"
+#include "stream/tasks.h"
 
 enum {
 	CLIENT_LIMIT = 4096,
@@ -109,10 +110,34 @@ struct clients {
 	uint64_t last_id;
 	int64_t folded_count;
 	double colour_load[COLOUR_COUNT];
+	int32_t focus_pid; /* -1 for nobody */
+	bool has_usage;    /* fdinfo has told of some client's use of an engine */
+
+	struct task_slot slot;
+	enum grouping grouping;
+	int32_t only_pid;
+	bool has_guessed; /* some client is a thread whose process is unknown */
 };
 
 void clients_init(struct clients *clients, const struct clock *clock);
 void clients_finish(struct clients *clients);
+
+void clients_follow_tasks(struct clients *clients, struct tasks *tasks, enum grouping grouping,
+			  int32_t only_pid);
+struct client *thread_client(struct clients *clients, struct thread *thread);
+struct thread_row *thread_row(struct clients *clients, struct thread *thread,
+			      struct client *client);
+
+/* Takes EVENT_USAGE and EVENT_MEMORY, of the client that they name. */
+void clients_put_reading(struct clients *clients, struct client *client, const struct event *event);
+
+/* Each begins a new part of the run. */
+void clients_restart_total(struct clients *clients);
+void clients_restart_interval(struct clients *clients);
+void clients_restart_rates(struct clients *clients);
+
+/* Those that a snapshot of `window` shows. The caller frees the array. */
+struct client **clients_list(const struct clients *clients, size_t window, size_t *count);
 
 /* At the limit an old client is folded to make room, or else this returns the folded row. */
 struct client *clients_add(struct clients *clients, int32_t pid, const char *name, bool is_shown);
@@ -124,13 +149,10 @@ struct client *clients_next(const struct clients *clients, size_t *cursor);
 /* Call before adding to a client. An idle one is listed, but is not yet worth a colour. */
 void client_touch(struct clients *clients, struct client *client, bool is_idle);
 void client_mark_exited(struct clients *clients, struct client *client);
-void client_leave_recent(struct client *client);
-void client_clear_window(struct client *client, size_t window);
 
 struct thread_row *client_add_thread(struct client *client, uint64_t thread_id);
 void client_count_request(struct client *client, const struct engine_identity *engine,
 			  size_t window, int64_t count);
-void client_add_usage(struct client *client, const struct clock *clock, const struct event *event);
 void tally_add_blame(struct tally *tally, const struct blame_tally *blame);
 
 static inline struct client_ref client_ref_of(struct client *client)

@@ -1,5 +1,4 @@
-/* Reads one client's tallies out as figures. */
-#include "state.h"
+#include "client_figures.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,15 +105,15 @@ static struct client_engine_figures *row_for_usage(const struct client *client,
 	return relatives == 1 ? relative : append_engine(figures, usage->device, usage->name);
 }
 
-static void fill_engines(const struct account *account, const struct client *client, size_t window,
-			 struct client_figures *figures)
+static void fill_engines(const struct requests *requests, const struct client *client,
+			 size_t window, struct client_figures *figures)
 {
 	figures->engines =
 		allocate(client->engine_count + client->usage_count, sizeof(*figures->engines));
 	for (size_t i = 0; i < client->engine_count; i++) {
 		const struct engine_identity *engine = client->engines[i].engine;
 
-		append_engine(figures, readings_device_name(&account->readings, engine->device),
+		append_engine(figures, readings_device_name(requests->readings, engine->device),
 			      engine->name)
 			->requests = client->engines[i].count[window];
 	}
@@ -123,7 +122,7 @@ static void fill_engines(const struct account *account, const struct client *cli
 		bool was_read = usage->offered_ns[window] > 0;
 
 		if (!was_read && (window == WINDOW_TOTAL ||
-				  account->clock.now - usage->read_at_ns > STALE_USAGE_NS))
+				  requests->clock->now - usage->read_at_ns > STALE_USAGE_NS))
 			continue;
 
 		struct client_engine_figures *row = row_for_usage(client, figures, usage);
@@ -137,38 +136,13 @@ static void fill_engines(const struct account *account, const struct client *cli
 	      most_used_engine_first);
 }
 
-static void fill_waits(const struct account *account, struct client *client, size_t window,
-		       struct client_figures *figures)
-{
-	const struct tally *tally = &client->tally[window];
-
-	figures->waits = tally->waits.count;
-	figures->wait_total_ns = tally->waits.total;
-	figures->blocked_ns = waits_blocked_ns(account, client, window, false);
-	figures->direct_blocked_ns = waits_blocked_ns(account, client, window, true);
-	figures->polls = tally->polls;
-	figures->stalls = tally->stalls;
-	figures->waits_discarded = tally->discarded;
-	figures->waits_open = (int64_t)client->open_wait_count;
-	memcpy(figures->wait_buckets, tally->wait_buckets, sizeof(figures->wait_buckets));
-	figures->behind = blame_list_of(account, tally->behind, tally->behind_count);
-
-	/* One short wait by the game itself must not turn 97% outstanding into 0% blocked. */
-	figures->only_helpers_wait = figures->direct_blocked_ns < figures->blocked_ns / 2;
-	if (window == WINDOW_INTERVAL) {
-		if (figures->blocked_ns)
-			client->only_helpers_wait = figures->only_helpers_wait;
-		figures->only_helpers_wait = client->only_helpers_wait;
-	}
-}
-
-static void fill_frames(const struct account *account, const struct client *client, size_t window,
+static void fill_frames(const struct clients *clients, const struct client *client, size_t window,
 			struct client_figures *figures)
 {
 	const struct lengths *frames = &client->tally[window].frames;
 	/* A watched window that stops presenting has no frames; any other is simply not seen. */
 	bool is_watched = client->tally[WINDOW_TOTAL].frames.count && !client->has_exited &&
-			  client->label.pid == account->focus_pid;
+			  client->label.pid == clients->focus_pid;
 
 	figures->frames = frames->count || is_watched ? frames->count : NOT_MEASURED;
 	figures->frame_mean_ns = mean_of(frames->total, frames->count);
@@ -193,7 +167,7 @@ static int64_t since_all_cpus(int64_t figure, int64_t before, size_t window)
 	return figure < 0 || window != WINDOW_TOTAL ? figure : max_i64(figure - before, 0);
 }
 
-struct client_figures client_figures_of(struct account *account, struct client *client,
+struct client_figures client_figures_of(const struct wait_figures *waits, struct client *client,
 					size_t window, const struct snapshot *snapshot)
 {
 	const struct tally *tally = &client->tally[window];
@@ -221,14 +195,14 @@ struct client_figures client_figures_of(struct account *account, struct client *
 		.polls = NOT_MEASURED,
 		.stalls = NOT_MEASURED,
 		.busy_share = NOT_MEASURED,
-		.memory_bytes = memory_of(&account->clock, client, window),
+		.memory_bytes = memory_of(waits->clock, client, window),
 	};
 
 	if (snapshot->waits_measured)
-		fill_waits(account, client, window, &figures);
-	fill_frames(account, client, window, &figures);
-	fill_engines(account, client, window, &figures);
-	fill_threads(&account->clock, client, window, snapshot, &figures);
+		wait_figures_fill_client(waits, client, window, &figures);
+	fill_frames(waits->requests->clients, client, window, &figures);
+	fill_engines(waits->requests, client, window, &figures);
+	fill_threads(waits->clock, client, window, snapshot, &figures);
 	figures.for_rates.requests =
 		since_all_cpus(figures.requests, client->before_all_cpus.requests, window);
 	figures.for_rates.waits =

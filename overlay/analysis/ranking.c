@@ -1,5 +1,4 @@
-/* Orders the rows, heaviest first and steadily for the panel, and picks the headline. */
-#include "state.h"
+#include "ranking.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -70,10 +69,9 @@ static void settle_weight(struct client *client, double weight, int64_t duration
 }
 
 /* 0 where it cannot be the headline. */
-static int claim_of(const struct account *account, const struct row *row)
+static int claim_of(const struct clients *clients, int32_t wanted_pid, const struct row *row)
 {
 	const struct client *client = row->client;
-	int32_t wanted_pid = account->options.headline_pid;
 
 	if (client->is_folded || (client->flags & CLIENT_KERNEL_THREAD))
 		return 0;
@@ -83,16 +81,16 @@ static int claim_of(const struct account *account, const struct row *row)
 	if (wanted_pid && !is_chosen)
 		return 0;
 	return 1 + (is_chosen ? 4 : 0) +
-	       (client->label.pid == account->focus_pid && !client->has_exited ? 2 : 0) +
+	       (client->label.pid == clients->focus_pid && !client->has_exited ? 2 : 0) +
 	       (is_chosen && row->figures->frames > 0);
 }
 
-static void order_steadily(struct account *account, struct row *rows, size_t count,
+static void order_steadily(struct clients *clients, struct row *rows, size_t count,
 			   int64_t duration_ns)
 {
-	double *colour_load = account->clients.colour_load;
+	double *colour_load = clients->colour_load;
 
-	memset(colour_load, 0, sizeof(account->clients.colour_load));
+	memset(colour_load, 0, sizeof(clients->colour_load));
 	for (size_t i = 0; i < count; i++) {
 		struct client *client = rows[i].client;
 
@@ -103,8 +101,9 @@ static void order_steadily(struct account *account, struct row *rows, size_t cou
 	qsort(rows, count, sizeof(*rows), steadiest_first);
 }
 
-void ranking_order(struct account *account, size_t window, struct client **clients,
-		   struct client_figures *figures, struct snapshot *snapshot)
+void ranking_order(struct clients *clients, int32_t wanted_pid, size_t window,
+		   struct client **listed, struct client_figures *figures,
+		   struct snapshot *snapshot)
 {
 	size_t count = snapshot->client_count;
 	struct row *rows = allocate(count, sizeof(*rows));
@@ -112,7 +111,7 @@ void ranking_order(struct account *account, size_t window, struct client **clien
 	int best_claim = 0;
 
 	for (size_t i = 0; i < count; i++)
-		rows[i] = (struct row){ clients[i], &figures[i] };
+		rows[i] = (struct row){ listed[i], &figures[i] };
 	qsort(rows, count, sizeof(*rows), heaviest_first);
 	snapshot->clients = allocate(count, sizeof(*snapshot->clients));
 	for (size_t i = 0; i < count; i++) {
@@ -120,9 +119,9 @@ void ranking_order(struct account *account, size_t window, struct client **clien
 		rows[i].figures = &snapshot->clients[i];
 	}
 	if (window == WINDOW_INTERVAL)
-		order_steadily(account, rows, count, snapshot->duration_ns);
+		order_steadily(clients, rows, count, snapshot->duration_ns);
 	for (size_t i = 0; i < count; i++) {
-		int claim = claim_of(account, &rows[i]);
+		int claim = claim_of(clients, wanted_pid, &rows[i]);
 
 		rows[i].figures->steady_rank = i;
 		if (claim > best_claim) {

@@ -6,9 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* An exited client's row lingers, so that a short-lived one can be read. */
+#define EXITED_LINGER_NS (2 * NS_PER_S)
+
 void clients_init(struct clients *clients, const struct clock *clock)
 {
-	*clients = (struct clients){ .clock = clock };
+	*clients = (struct clients){ .clock = clock, .focus_pid = -1 };
 	list_init(&clients->living);
 	list_init(&clients->exited);
 	list_init(&clients->recent);
@@ -22,7 +25,7 @@ static void tally_finish(struct tally *tally)
 	coverage_finish(&tally->direct_blocked);
 }
 
-void client_leave_recent(struct client *client)
+static void client_leave_recent(struct client *client)
 {
 	list_remove(&client->live_link);
 	/* Most never return, and a long run keeps thousands of them. */
@@ -227,7 +230,7 @@ void client_mark_exited(struct clients *clients, struct client *client)
 	list_move_to_end(&clients->exited, &client->age_link);
 }
 
-void client_clear_window(struct client *client, size_t window)
+static void client_clear_window(struct client *client, size_t window)
 {
 	struct tally *tally = &client->tally[window];
 
@@ -251,6 +254,74 @@ void client_clear_window(struct client *client, size_t window)
 		client->memory_peak_bytes = client->memory_bytes;
 		memset(&client->before_all_cpus, 0, sizeof(client->before_all_cpus));
 	}
+}
+
+void clients_restart_total(struct clients *clients)
+{
+	struct client *client;
+
+	for (size_t cursor = 0; (client = clients_next(clients, &cursor));)
+		client_clear_window(client, WINDOW_TOTAL);
+}
+
+void clients_restart_interval(struct clients *clients)
+{
+	struct list *recent = &clients->recent;
+
+	for (struct list *link = recent->next, *next; link != recent; link = next) {
+		struct client *client = CONTAINER_OF(link, struct client, live_link);
+
+		next = link->next;
+		client_clear_window(client, WINDOW_INTERVAL);
+		if (!client->open_wait_count &&
+		    clients->clock->now - client->active_at_ns >
+			    (client->has_exited ? EXITED_LINGER_NS : HISTORY_NS))
+			client_leave_recent(client);
+	}
+}
+
+void clients_restart_rates(struct clients *clients)
+{
+	struct client *client;
+
+	for (size_t cursor = 0; (client = clients_next(clients, &cursor));) {
+		const struct tally *tally = &client->tally[WINDOW_TOTAL];
+
+		client->before_all_cpus.requests = tally->requests;
+		client->before_all_cpus.waits = tally->waits.count;
+		client->before_all_cpus.blocked_ns = tally->blocked.total;
+	}
+}
+
+static bool has_figures(const struct client *client, size_t window)
+{
+	const struct tally *tally = &client->tally[window];
+
+	return tally->requests || tally->waits.count || tally->discarded || tally->polls ||
+	       tally->frames.count || client->open_wait_count || client->usage_count ||
+	       client->memory_read_at_ns != NOT_MEASURED;
+}
+
+struct client **clients_list(const struct clients *clients, size_t window, size_t *count)
+{
+	struct client **listed = reallocate(NULL, clients->pool.count, sizeof(struct client *));
+	struct client *client;
+
+	*count = 0;
+	if (window == WINDOW_TOTAL) {
+		for (size_t cursor = 0; (client = clients_next(clients, &cursor));) {
+			if (client->is_shown && has_figures(client, window))
+				listed[(*count)++] = client;
+		}
+		return listed;
+	}
+	for (struct list *link = clients->recent.next; link != &clients->recent;
+	     link = link->next) {
+		client = CONTAINER_OF(link, struct client, live_link);
+		if (client->is_shown)
+			listed[(*count)++] = client;
+	}
+	return listed;
 }
 
 static struct thread_row *append_thread_row(struct client *client)
@@ -332,7 +403,8 @@ static struct engine_usage *usage_of(struct client *client, const struct event *
 	return &client->usage[client->usage_count++];
 }
 
-void client_add_usage(struct client *client, const struct clock *clock, const struct event *event)
+static void client_add_usage(struct client *client, const struct clock *clock,
+			     const struct event *event)
 {
 	int64_t offered_ns;
 
@@ -360,6 +432,19 @@ void client_add_usage(struct client *client, const struct clock *clock, const st
 			usage->offered_ns[window] =
 				add_saturating(usage->offered_ns[window], offered_ns);
 	}
+}
+
+void clients_put_reading(struct clients *clients, struct client *client, const struct event *event)
+{
+	client_touch(clients, client, event->kind == EVENT_MEMORY || event->usage.busy_ns == 0);
+	if (event->kind == EVENT_USAGE) {
+		clients->has_usage = true;
+		client_add_usage(client, clients->clock, event);
+		return;
+	}
+	client->memory_read_at_ns = clients->clock->now;
+	client->memory_bytes = max_i64(event->memory_bytes, NOT_MEASURED);
+	client->memory_peak_bytes = max_i64(client->memory_peak_bytes, event->memory_bytes);
 }
 
 static struct blame_tally *lightest_blame(struct tally *tally)

@@ -1,0 +1,69 @@
+/* Pairs the two ends of each wait, and keeps the time for which each client was blocked. */
+#ifndef ACCOUNT_WAITS_H
+#define ACCOUNT_WAITS_H
+
+#include "../clients.h"
+
+struct open_wait {
+	struct list client_link; /* in the client's `open_waits`; on no list when none is open */
+	struct list link;        /* in `charged` or `uncharged` */
+	struct thread *thread;
+	struct client *client;
+	struct thread_row *row;
+	int64_t start_ns;
+	int64_t seen_at_ns; /* later than the start only for a late event */
+	uint64_t key;
+	enum wait_layer layer;
+	int probe; /* the enum wait_call whose pending returns it takes up, or -1 */
+	uint32_t inner_layers;
+	bool is_helper, is_charged, may_miss_return;
+	bool is_dropped; /* at the limit: it counts as discarded already, and its end is to come */
+};
+
+/* Gets each wait that was seen whole and is no poll. */
+struct wait_sink {
+	void (*put)(void *context, const struct open_wait *wait, int64_t duration_ns);
+	void *context;
+};
+
+struct waits {
+	const struct clock *clock;
+	struct tasks *tasks;
+	struct clients *clients;
+	struct wait_sink sink;
+	struct task_slot slot;
+
+	uint32_t enabled;               /* enum enabled_flag: the layers whose waits are recorded */
+	struct list charged, uncharged; /* oldest first */
+	size_t open_count;
+	size_t forgotten_count; /* dropped waits whose threads are no longer known */
+	size_t pending_returns[WAIT_CALL_COUNT];
+	int64_t gap_until_ns;
+	int64_t missed_returns, dropped;
+	int64_t *scratch;
+	size_t scratch_capacity;
+};
+
+void waits_init(struct waits *waits, struct tasks *tasks, struct clients *clients,
+		struct wait_sink sink);
+void waits_finish(struct waits *waits);
+
+void waits_begin(struct waits *waits, const struct event *event);
+bool waits_end(struct waits *waits, const struct event *event); /* false if it was no wait's */
+
+/* The thread has moved on, so the end of its wait was missed. */
+void waits_discard_open(struct waits *waits, struct thread *thread);
+void waits_note_gap(struct waits *waits, int64_t until_ns);
+void waits_expire(struct waits *waits);
+bool waits_may_miss_returns(const struct waits *waits);
+
+/* It was open, or began, while events were being lost. */
+static inline bool wait_spans_loss(const struct waits *waits, const struct open_wait *wait)
+{
+	return wait->seen_at_ns < waits->gap_until_ns;
+}
+
+int64_t waits_blocked_ns(const struct waits *waits, const struct client *client, size_t window,
+			 bool direct_only);
+
+#endif

@@ -1,0 +1,54 @@
+#include "session.h"
+
+#include "common/text.h"
+#include "history.h"
+
+#include <string.h>
+
+void session_put(struct session *session, const struct clock *clock, const struct event *event)
+{
+	switch (event->kind) {
+	case EVENT_SESSION:
+		session->is_demo = event->session.is_demo != 0;
+		text_clean(session->kernel, sizeof(session->kernel), event->session.kernel);
+		break;
+	case EVENT_NOTE:
+		notes_put(&session->notes, event);
+		break;
+	case EVENT_LOSS:
+		session->counts.losses++;
+		session->counts.lost =
+			add_saturating(session->counts.lost, max_i64(event->lost, 0));
+		break;
+	case EVENT_ALL_CPUS:
+		session->all_cpus_ns = clock->now;
+		break;
+	default:
+		break;
+	}
+}
+
+void session_finish(struct session *session)
+{
+	notes_finish(&session->notes);
+}
+
+void session_fill(const struct session *session, const struct clock *clock, size_t window,
+		  struct snapshot *snapshot)
+{
+	const struct event_counts *now = &session->counts;
+	const struct event_counts *then = &session->counts_at[window];
+
+	snapshot->start_ns = clock->window_start[window];
+	snapshot->duration_ns = clock_since(clock, window, 0);
+	snapshot->rate_duration_ns =
+		clock_since(clock, window, window == WINDOW_TOTAL ? session->all_cpus_ns : 0);
+	snapshot->run_start_ns = clock->run_start;
+	snapshot->history_end_ns = history_end(clock);
+	snapshot->events = now->events - then->events;
+	snapshot->lost_events = now->lost - then->lost;
+	snapshot->late_events = now->late - then->late;
+	snapshot->run_lost_events = now->lost;
+	snapshot->is_demo = session->is_demo;
+	memcpy(snapshot->kernel, session->kernel, sizeof(snapshot->kernel));
+}

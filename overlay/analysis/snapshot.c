@@ -1,0 +1,36 @@
+#include "analysis/snapshot.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void snapshot_destroy(struct snapshot *snapshot)
+{
+	if (!snapshot)
+		return;
+	for (size_t i = 0; i < snapshot->client_count; i++) {
+		free(snapshot->clients[i].engines);
+		free(snapshot->clients[i].threads);
+		free(snapshot->clients[i].history);
+	}
+	for (size_t i = 0; i < snapshot->gpu_count; i++)
+		free(snapshot->gpus[i].gauges);
+	free(snapshot->clients);
+	free(snapshot->stalls);
+	free(snapshot->engines);
+	free(snapshot->gpus);
+	free(snapshot->machine_gauges);
+	free(snapshot->displays);
+	free(snapshot->oa.contexts);
+	free(snapshot->notes);
+	free(snapshot);
+}
+
+const struct gauge_figures *snapshot_gauge(const struct gauge_figures *gauges, size_t count,
+					   enum gauge_kind kind, const char *engine)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (gauges[i].kind == kind && strcmp(gauges[i].engine, engine) == 0)
+			return &gauges[i];
+	}
+	return NULL;
+}
