@@ -141,11 +141,11 @@ static void put_frame(struct account *account, const struct event *event)
 	struct client *client = client_of_process(account, event->pid);
 
 	client_touch(&account->clients, client, false);
-	if (event->frame_ns > 0) {
+	if (event->frame.duration_ns > 0) {
 		for (size_t window = 0; window < account->clock.windows; window++)
-			lengths_add(&client->tally[window].frames, event->frame_ns);
+			lengths_add(&client->tally[window].frames, event->frame.duration_ns);
 		if (client->history)
-			history_add_frame(client->history, event->frame_ns);
+			history_add_frame(client->history, event->frame.duration_ns);
 	}
 }
 

@@ -42,11 +42,10 @@ static void put(struct table *table, enum event_kind kind, int32_t pid, int32_t 
 	tasks_put(&table->tasks, &(struct event){ .kind = kind, .pid = pid, .tid = tid });
 }
 
-static void a_reused_id_starts_with_no_state(void **state)
+TEST(a_reused_id_starts_with_no_state)
 {
 	struct table table;
 
-	(void)state;
 	table_init(&table, 16);
 	*state_of(&table, 10, 11) = 7;
 	assert_int_equal(*state_of(&table, 10, 11), 7);
@@ -57,11 +56,10 @@ static void a_reused_id_starts_with_no_state(void **state)
 	tasks_finish(&table.tasks);
 }
 
-static void a_process_ends_with_its_last_thread(void **state)
+TEST(a_process_ends_with_its_last_thread)
 {
 	struct table table;
 
-	(void)state;
 	table_init(&table, 16);
 	state_of(&table, 10, 11);
 	put(&table, EVENT_EXIT, 10, 10);
@@ -74,11 +72,10 @@ static void a_process_ends_with_its_last_thread(void **state)
 	tasks_finish(&table.tasks);
 }
 
-static void the_limit_evicts_the_thread_seen_least_recently(void **state)
+TEST(the_limit_evicts_the_thread_seen_least_recently)
 {
 	struct table table;
 
-	(void)state;
 	table_init(&table, 3);
 	for (int32_t pid = 1; pid <= 3; pid++)
 		state_of(&table, pid, pid);
