@@ -11,7 +11,7 @@ LIBRARIES := cairo libdrm libtraceevent libtracecmd libutf8proc libzstd libcap i
 	xkbcommon xcb xcb-shm xcb-shape xcb-randr xcb-xinput xcb-present xcb-res
 
 # All that the privileged program is made of. No other program links overlay/capture/.
-CAPTURE_LIBRARIES := libtraceevent libcap
+CAPTURE_LIBRARIES := libtraceevent libcap libbpf
 CAPTURE_SOURCES := $(filter-out %/main.c,$(sort $(shell find overlay/capture -name '*.c')))
 CAPTURE_COMMON_SOURCES := $(patsubst %,overlay/common/%.c,attribute base capture_catalog \
 	capture_request card map own_events perf_writer record_format counters/grant_list \

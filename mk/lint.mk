@@ -28,3 +28,10 @@ lint-tidy: $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(FILES)))
 $(BUILD)/%.tidy: $(BUILD)/%.o .clang-tidy
 	@clang-tidy --quiet $*.c -- $(SOURCE_FLAGS) >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@
+
+# The kernel gives a BPF program its arguments as integers, and libbpf's macros use reserved names.
+$(BUILD)/%.bpf.tidy: $(BUILD)/%.bpf.o .clang-tidy
+	@clang-tidy --quiet \
+		--checks=-performance-no-int-to-ptr,-misc-unused-parameters,-bugprone-reserved-identifier \
+		$*.bpf.c -- $(BPF_FLAGS) >$@.log 2>&1 || { cat $@.log; false; }
+	@touch $@

@@ -8,7 +8,7 @@
 
 #define CAPTURE_GROUP "gpu-overlay"
 /* Permitted only: the program makes each effective while it needs it. */
-#define CAPTURE_CAPABILITIES "cap_dac_read_search,cap_ipc_lock,cap_perfmon,cap_sys_admin=p"
+#define CAPTURE_CAPABILITIES "cap_bpf,cap_dac_read_search,cap_ipc_lock,cap_perfmon,cap_sys_admin=p"
 
 enum sandbox { SANDBOX_NONE, SANDBOX_FLATPAK, SANDBOX_SNAP, SANDBOX_CONTAINER };
 
