@@ -8,12 +8,15 @@
 
 struct whole_file {
 	FILE *stream;
-	char *path,
-		*draft_path; /* no draft for "-", a pipe or a device, which are written directly */
+	char *path;
+	char *draft_path; /* NULL for "-", a pipe or a device, which are written directly */
 	bool may_replace;
 };
 
-/* "-" is standard output. Without `may_replace`, an existing file is refused. */
+/*
+ * "-" is standard output. Without `may_replace`, an existing file is refused. A file that is
+ * replaced keeps its permissions.
+ */
 bool whole_file_open(struct whole_file *file, const char *path, bool may_replace,
 		     struct error *error);
 

@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static bool fail(struct whole_file *file, int cause, struct error *error)
@@ -21,8 +23,28 @@ static bool fail(struct whole_file *file, int cause, struct error *error)
 	return false;
 }
 
-/* Beside the file, since a rename cannot cross file systems. */
-static FILE *open_draft(struct whole_file *file)
+/*
+ * Gives the draft the owner, group, ACL and mode of the file that it replaces. A draft that cannot
+ * have that group gives its own group nothing.
+ */
+static void copy_permissions(int draft, const char *path, const struct stat *old)
+{
+	static const char acl_name[] = "system.posix_acl_access";
+	char *acl = allocate(XATTR_SIZE_MAX, 1);
+	ssize_t acl_size = getxattr(path, acl_name, acl, XATTR_SIZE_MAX);
+	bool keeps_group = fchown(draft, old->st_uid, old->st_gid) == 0 ||
+			   fchown(draft, (uid_t)-1, old->st_gid) == 0;
+
+	if (acl_size > 0)
+		keeps_group &= fsetxattr(draft, acl_name, acl, (size_t)acl_size, 0) == 0;
+	else
+		fremovexattr(draft, acl_name);
+	fchmod(draft, old->st_mode & (S_IRWXU | S_IRWXO | (keeps_group ? S_IRWXG : 0)));
+	free(acl);
+}
+
+/* Beside the file, since a rename cannot cross file systems. `old` is NULL for a new file. */
+static FILE *open_draft(struct whole_file *file, const struct stat *old)
 {
 	const char *slash = strrchr(file->path, '/');
 	int folder_length = slash ? (int)(slash + 1 - file->path) : 0;
@@ -32,12 +54,21 @@ static FILE *open_draft(struct whole_file *file)
 	snprintf(path, size, "%.*s.gpu-overlay-%d-%" PRIx64 ".part", folder_length, file->path,
 		 (int)getpid(), (uint64_t)monotonic_ns());
 
-	FILE *stream = fopen(path, "wxe");
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+		      old ? S_IRUSR | S_IWUSR : DEFFILEMODE);
 
-	if (stream)
-		file->draft_path = path;
-	else
+	if (fd < 0) {
 		free(path);
+		return NULL;
+	}
+	file->draft_path = path;
+	if (old)
+		copy_permissions(fd, file->path, old);
+
+	FILE *stream = fdopen(fd, "w");
+
+	if (!stream)
+		close(fd);
 	return stream;
 }
 
@@ -65,9 +96,15 @@ bool whole_file_open(struct whole_file *file, const char *path, bool may_replace
 
 	bool exists = stat(path, &status) == 0;
 
+	/* A link to nowhere would fail the commit, when the work is already done. */
+	if (!exists && !may_replace && lstat(path, &status) == 0)
+		return fail(file, EEXIST, error);
 	if (exists && S_ISREG(status.st_mode)) {
 		if (!may_replace)
 			return fail(file, EEXIST, error);
+		/* A rename would ignore that the file is write-protected. */
+		if (access(path, W_OK) != 0)
+			return fail(file, errno, error);
 
 		/* Replace what a link points to, and not the link. */
 		char *target = realpath(path, NULL);
@@ -77,7 +114,9 @@ bool whole_file_open(struct whole_file *file, const char *path, bool may_replace
 		free(file->path);
 		file->path = target;
 	}
-	file->stream = exists && !S_ISREG(status.st_mode) ? fopen(path, "we") : open_draft(file);
+	file->stream = exists && !S_ISREG(status.st_mode)
+			       ? fopen(path, "we")
+			       : open_draft(file, exists ? &status : NULL);
 	return file->stream || fail(file, errno, error);
 }
 

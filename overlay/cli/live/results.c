@@ -4,6 +4,7 @@
 #include "common/text.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -28,7 +29,25 @@ static bool open_file(struct whole_file *file, const char *path, bool may_replac
 	return file->stream || whole_file_open(file, path, may_replace, error);
 }
 
-/* A rerun replaces its last summary, but a slip of the shell's completion costs no recording. */
+/* One JSON object and nothing more, which begins exactly as every release has begun a summary. */
+static bool holds_summary(FILE *file)
+{
+	int length = 0;
+
+	if (fscanf(file,
+		   "{\"version\":%*[0-9],\"demo\":%*[a-z],\"start_ns\":%*[0-9],\"duration_ns\":%n",
+		   &length) == EOF ||
+	    !length || fseek(file, 0, SEEK_SET) != 0)
+		return false;
+
+	json_t *summary = json_loadf(file, 0, NULL);
+	bool has_clients = json_is_array(json_object_get(summary, "clients"));
+
+	json_decref(summary);
+	return has_clients;
+}
+
+/* A rerun replaces its last summary, but a slip of the shell's completion costs no other file. */
 static bool may_replace_summary(const struct options *options)
 {
 	const char *path = options->summary_path;
@@ -42,10 +61,10 @@ static bool may_replace_summary(const struct options *options)
 	if (!file)
 		return false;
 
-	int first = fgetc(file);
+	bool is_ours = status.st_size == 0 || holds_summary(file);
 
 	fclose(file);
-	return first == '{' || status.st_size == 0;
+	return is_ours;
 }
 
 bool results_open(struct results *results, const struct options *options, struct error *error)

@@ -57,6 +57,21 @@ static bool find_pictures(char path[PATH_MAX])
 	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+/* As `mkdir -p`, for a path that ends in a slash. */
+static bool make_folders(char *path)
+{
+	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+
+		bool exists = mkdir(path, ACCESSPERMS) == 0 || errno == EEXIST;
+
+		*slash = '/';
+		if (!exists)
+			return false;
+	}
+	return true;
+}
+
 bool folder_prepare(char folder[PATH_MAX], const char *chosen, struct error *error)
 {
 	char pictures[PATH_MAX], inside[PATH_MAX + 2];
@@ -65,7 +80,7 @@ bool folder_prepare(char folder[PATH_MAX], const char *chosen, struct error *err
 		chosen = find_pictures(pictures) ? pictures : ".";
 	/* The slash makes a plain file fail with "Not a directory". */
 	snprintf(inside, sizeof(inside), "%s/", chosen);
-	if ((access(inside, F_OK) == 0 || (errno == ENOENT && mkdir(chosen, ACCESSPERMS) == 0)) &&
+	if ((access(inside, F_OK) == 0 || (errno == ENOENT && make_folders(inside))) &&
 	    access(inside, W_OK | X_OK) == 0 && realpath(inside, folder))
 		return true;
 	return error_set(error, "cannot write in %s: %s; choose a folder with --output-dir", chosen,
