@@ -12,7 +12,7 @@
 #include "live/results.h"
 #include "live/waiting.h"
 #include "startup.h"
-#include "stream/flight_recorder.h"
+#include "stream/recording_writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -145,9 +145,10 @@ static int record_to(struct record_job *job, int fd)
 	if (!job->outlet)
 		return fail_with(&error);
 
-	struct recording *recording = recording_create((struct byte_sink){ add_to_batch, job });
+	struct recording_writer *writer =
+		recording_writer_create((struct byte_sink){ add_to_batch, job });
 
-	job->to_recording = recording_sink(recording);
+	job->to_recording = recording_writer_sink(writer);
 	job->feed->sink = (struct record_sink){ put_record, job };
 	/* So that the header is out at once. */
 	if (job->feed->ops->catch_up)
@@ -155,7 +156,7 @@ static int record_to(struct record_job *job, int fd)
 
 	bool has_traced = pump(job, &error);
 
-	recording_close(recording);
+	recording_writer_close(writer);
 	send_batch(job);
 
 	int failure = outlet_close(job->outlet, job->signal_fd,

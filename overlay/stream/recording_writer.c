@@ -1,55 +1,54 @@
-#include "stream/flight_recorder.h"
+#include "stream/recording_writer.h"
 
 #include <stdlib.h>
 
-struct recording {
+struct recording_writer {
 	struct byte_sink bytes;
-	struct perf_writer *writer; /* NULL until all formats are known */
+	struct perf_writer *perf; /* NULL until all formats are known */
 	const struct record_format **formats;
 	size_t format_count, format_capacity;
 };
 
-static void add_format(struct recording *recording, const struct record_format *format)
+static void add_format(struct recording_writer *writer, const struct record_format *format)
 {
-	recording->formats =
-		grow_array(recording->formats, &recording->format_capacity,
-			   recording->format_count + 1, sizeof(struct record_format *));
-	recording->formats[recording->format_count++] = format;
+	writer->formats = grow_array(writer->formats, &writer->format_capacity,
+				     writer->format_count + 1, sizeof(struct record_format *));
+	writer->formats[writer->format_count++] = format;
 }
 
 static void put(void *context, const struct record *record)
 {
-	struct recording *recording = context;
+	struct recording_writer *writer = context;
 
 	if (record->kind == RECORD_ENABLED) {
-		add_format(recording, record->format);
+		add_format(writer, record->format);
 		return;
 	}
-	if (!recording->writer)
-		recording->writer = perf_writer_create(recording->formats, recording->format_count,
-						       recording->bytes);
-	perf_writer_put(recording->writer, record);
+	if (!writer->perf)
+		writer->perf =
+			perf_writer_create(writer->formats, writer->format_count, writer->bytes);
+	perf_writer_put(writer->perf, record);
 }
 
-struct recording *recording_create(struct byte_sink bytes)
+struct recording_writer *recording_writer_create(struct byte_sink bytes)
 {
-	struct recording *recording = allocate(1, sizeof(*recording));
+	struct recording_writer *writer = allocate(1, sizeof(*writer));
 
-	recording->bytes = bytes;
-	return recording;
+	writer->bytes = bytes;
+	return writer;
 }
 
-void recording_close(struct recording *recording)
+void recording_writer_close(struct recording_writer *writer)
 {
-	if (recording->writer) {
-		perf_writer_finish(recording->writer);
-		perf_writer_destroy(recording->writer);
+	if (writer->perf) {
+		perf_writer_finish(writer->perf);
+		perf_writer_destroy(writer->perf);
 	}
-	free(recording->formats);
-	free(recording);
+	free(writer->formats);
+	free(writer);
 }
 
-struct record_sink recording_sink(struct recording *recording)
+struct record_sink recording_writer_sink(struct recording_writer *writer)
 {
-	return (struct record_sink){ put, recording };
+	return (struct record_sink){ put, writer };
 }

@@ -60,10 +60,13 @@ test_the_window_is_30_seconds_or_what_the_budget_holds() {
 	stop_overlay
 	assert_json "$WORK/report" '.duration_ns == 30e9 and .clients[0].name == "Racer.exe" and
 		.gpus[0].driver == "amdgpu" and .demo'
+	assert_lacks "$BUNDLE.md" --flight-mib
 	start_overlay --demo --speed 100 --interval 1000 --flight-mib 1
 	await_intervals 40
 	report_bundle
-	assert_json "$WORK/report" '.duration_ns > 1e9 and .duration_ns < 15e9'
+	assert_json "$WORK/report" '.duration_ns > 1e9 and .duration_ns < 15e9 and
+		any(.notes[]; contains("--flight-mib"))'
+	assert_contains "$BUNDLE.md" "covers only the last"
 	(($(stat -c %s "$BUNDLE.perf.data") < 2 << 20))
 }
 

@@ -18,7 +18,7 @@
 struct loop {
 	const struct options *options;
 	struct feed *feed;
-	struct recorder *recorder; /* NULL when turned off */
+	struct flight_recorder *recorder; /* NULL when turned off */
 	struct analyser analyser;
 	struct screen screen;
 	struct results results;
@@ -35,7 +35,7 @@ static void put_record(void *context, const struct record *record)
 	struct loop *loop = context;
 
 	if (loop->recorder)
-		recorder_put(loop->recorder, record);
+		flight_recorder_put(loop->recorder, record);
 	decoder_put(loop->analyser.decoder, record);
 }
 
@@ -269,7 +269,7 @@ static void measure(struct loop *loop, struct error *failure)
 	if (!control_open(&loop->control, &error))
 		complain("%s", error.text);
 	if (options->flight_ns && options->flight_bytes)
-		loop->recorder = recorder_create(options->flight_ns, options->flight_bytes);
+		loop->recorder = flight_recorder_create(options->flight_ns, options->flight_bytes);
 	analyser_init(&loop->analyser, options, true);
 	saver_init(&loop->saver, options, loop->feed, &loop->screen, loop->recorder);
 	loop->feed->sink = (struct record_sink){ put_record, loop };
@@ -281,7 +281,7 @@ static void measure(struct loop *loop, struct error *failure)
 	screen_close_display(&loop->screen);
 	write_results(loop);
 	analyser_finish(&loop->analyser);
-	recorder_destroy(loop->recorder);
+	flight_recorder_destroy(loop->recorder);
 }
 
 static int64_t output_timeout_ns(const struct loop *loop)

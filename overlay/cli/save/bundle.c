@@ -2,6 +2,7 @@
 
 #include "../live/analyser.h"
 #include "folder.h"
+#include "stream/recording_writer.h"
 
 #include <limits.h>
 #include <string.h>
@@ -80,12 +81,12 @@ static bool save_events(const struct bundle *bundle, const char *path, struct er
 	if (!whole_file_open(&file, path, false, error))
 		return false;
 
-	struct recording *recording =
-		recording_create((struct byte_sink){ write_bytes, file.stream });
-	struct record_sink sink = recording_sink(recording);
+	struct recording_writer *writer =
+		recording_writer_create((struct byte_sink){ write_bytes, file.stream });
+	struct record_sink sink = recording_writer_sink(writer);
 
-	recorder_play(bundle->recorder, &sink);
-	recording_close(recording);
+	flight_recorder_play(bundle->recorder, &sink);
+	recording_writer_close(writer);
 	return whole_file_commit(&file, error);
 }
 
@@ -105,7 +106,8 @@ static bool save_report(const struct bundle *bundle, const struct paths *paths, 
 	if (!whole_file_open(&file, paths->of[PART_REPORT], false, error))
 		return false;
 	analyser_init(&analyser, bundle->options, false);
-	recorder_play(bundle->recorder, &(struct record_sink){ put_in_decoder, analyser.decoder });
+	flight_recorder_play(bundle->recorder,
+			     &(struct record_sink){ put_in_decoder, analyser.decoder });
 
 	struct snapshot *total = analyser_take_total(&analyser);
 
@@ -127,7 +129,7 @@ bool bundle_save(const struct bundle *bundle, struct error *outcome)
 
 	if (bundle->recorder) {
 		bool wants_events =
-			bundle->includes_events && recorder_is_writable(bundle->recorder);
+			bundle->includes_events && flight_recorder_is_writable(bundle->recorder);
 		bool has_events =
 			wants_events && save_events(bundle, paths.of[PART_EVENTS], &error);
 		bool has_report = save_report(bundle, &paths, has_events, &report_error);

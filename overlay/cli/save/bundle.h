@@ -1,6 +1,6 @@
 /* What a screenshot saves under one name: the picture, the events behind it and a report. */
-#ifndef APP_BUNDLE_H
-#define APP_BUNDLE_H
+#ifndef SAVE_BUNDLE_H
+#define SAVE_BUNDLE_H
 
 #include "../options/options.h"
 #include "stream/flight_recorder.h"
@@ -9,7 +9,7 @@ struct bundle {
 	const struct options *options;
 	cairo_surface_t *picture;
 	bool is_panel_only;
-	struct recorder *recorder; /* NULL for the picture alone */
+	struct flight_recorder *recorder; /* NULL for the picture alone */
 	bool includes_events;
 };
 

@@ -22,7 +22,7 @@ struct outcome {
 };
 
 void saver_init(struct saver *saver, const struct options *options, struct feed *feed,
-		struct screen *screen, struct recorder *recorder)
+		struct screen *screen, struct flight_recorder *recorder)
 {
 	char folder[PATH_MAX];
 	struct error error;

@@ -2,8 +2,8 @@
  * Saves bundles in a forked child, one at a time. The fork freezes the flight recorder for the
  * child at no cost, and the overlay goes on however slow the disk is.
  */
-#ifndef APP_SAVER_H
-#define APP_SAVER_H
+#ifndef SAVE_SAVER_H
+#define SAVE_SAVER_H
 
 #include "../live/feed.h"
 #include "../live/screen.h"
@@ -23,7 +23,7 @@ struct saver {
 
 /* `recorder` may be NULL. */
 void saver_init(struct saver *saver, const struct options *options, struct feed *feed,
-		struct screen *screen, struct recorder *recorder);
+		struct screen *screen, struct flight_recorder *recorder);
 
 /* Saves what was asked for, and waits for that. */
 void saver_finish(struct saver *saver);

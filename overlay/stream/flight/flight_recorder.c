@@ -2,14 +2,17 @@
  * Records lie end to end in a queue of chunks. Unlike one ring of the budget's size, that keeps
  * resident only what the window needs, which is usually a small part of the budget.
  *
- * By the time a record is old it has left every cache, so chunks are dropped whole and unread, but
- * for the few records that may state a fact. The window gets its exact start when it is played.
+ * Old records are in no CPU cache, so a chunk is dropped whole. Only its few records that may
+ * state a fact (facts.h) are read. The window gets its exact start when it is played.
  */
 #include "stream/flight_recorder.h"
 
+#include "common/own_events.h"
+#include "common/text.h"
 #include "facts.h"
 
 #include <stdalign.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,11 +27,12 @@ struct chunk {
 	alignas(struct record) uint8_t bytes[];
 };
 
-struct recorder {
+struct flight_recorder {
 	int64_t window_ns, budget_bytes;
 	struct chunk *oldest, *newest, *spare;
 	int64_t bytes;    /* of the chunks in the queue */
 	int64_t start_ns; /* everything later than this is held */
+	int64_t cut_ns;   /* the newest time that the budget dropped; 0 for none */
 	struct facts *facts;
 	const struct record_format **formats;
 	size_t format_count, format_capacity;
@@ -54,7 +58,7 @@ static struct record with_payload(const struct record *stored)
 	return record;
 }
 
-static void learn_first_fact(struct recorder *recorder, struct chunk *chunk)
+static void learn_first_fact(struct flight_recorder *recorder, struct chunk *chunk)
 {
 	struct record record = with_payload(chunk->first_fact);
 
@@ -62,7 +66,7 @@ static void learn_first_fact(struct recorder *recorder, struct chunk *chunk)
 	chunk->first_fact = (struct record *)chunk->first_fact->data;
 }
 
-static void drop_oldest_chunk(struct recorder *recorder)
+static void drop_oldest_chunk(struct flight_recorder *recorder)
 {
 	struct chunk *chunk = recorder->oldest;
 
@@ -77,12 +81,14 @@ static void drop_oldest_chunk(struct recorder *recorder)
 	recorder->spare = chunk;
 }
 
-static struct chunk *add_chunk(struct recorder *recorder, size_t needed)
+static struct chunk *add_chunk(struct flight_recorder *recorder, size_t needed)
 {
 	size_t capacity = needed > CHUNK_SIZE ? needed : CHUNK_SIZE;
 
-	while (recorder->oldest && recorder->bytes + (int64_t)capacity > recorder->budget_bytes)
+	while (recorder->oldest && recorder->bytes + (int64_t)capacity > recorder->budget_bytes) {
+		recorder->cut_ns = recorder->oldest->newest_ns;
 		drop_oldest_chunk(recorder);
+	}
 
 	struct chunk *chunk = recorder->spare;
 
@@ -119,7 +125,7 @@ static void store(struct chunk *chunk, const struct record *record)
 	chunk->last_fact = stored;
 }
 
-void recorder_put(struct recorder *recorder, const struct record *record)
+void flight_recorder_put(struct flight_recorder *recorder, const struct record *record)
 {
 	if (record->kind == RECORD_ENABLED) {
 		recorder->formats =
@@ -139,7 +145,7 @@ void recorder_put(struct recorder *recorder, const struct record *record)
 	      record);
 }
 
-static void trim_to_window(struct recorder *recorder)
+static void trim_to_window(struct flight_recorder *recorder)
 {
 	struct chunk *chunk = recorder->oldest;
 	int64_t start_ns = recorder->newest->newest_ns - recorder->window_ns;
@@ -159,7 +165,24 @@ static void trim_to_window(struct recorder *recorder)
 		recorder->start_ns = max_i64(recorder->start_ns, start_ns);
 }
 
-void recorder_play(struct recorder *recorder, const struct record_sink *sink)
+static void note_short_window(const struct flight_recorder *recorder,
+			      const struct record_sink *sink)
+{
+	int64_t held_ns = recorder->newest->newest_ns - recorder->start_ns;
+	char text[256];
+
+	if (!recorder->cut_ns || recorder->cut_ns < recorder->start_ns ||
+	    held_ns >= recorder->window_ns)
+		return;
+	snprintf(text, sizeof(text),
+		 "This covers only the last %s of the %s asked for, because the events filled the "
+		 "flight recorder's %s. Raise --flight-mib to reach further back.",
+		 format_duration(held_ns).text, format_duration(recorder->window_ns).text,
+		 format_bytes(recorder->budget_bytes).text);
+	own_note_put(sink, recorder->start_ns, "flight-window", "Cut short by --flight-mib", text);
+}
+
+void flight_recorder_play(struct flight_recorder *recorder, const struct record_sink *sink)
 {
 	if (recorder->oldest)
 		trim_to_window(recorder);
@@ -167,6 +190,8 @@ void recorder_play(struct recorder *recorder, const struct record_sink *sink)
 		sink->put(sink->context, &(struct record){ .kind = RECORD_ENABLED,
 							   .format = recorder->formats[i] });
 	facts_play(recorder->facts, recorder->start_ns, sink);
+	if (recorder->oldest)
+		note_short_window(recorder, sink);
 	for (struct chunk *chunk = recorder->oldest; chunk; chunk = chunk->next) {
 		for (size_t at = chunk->begin; at < chunk->end;) {
 			struct record record = with_payload(record_at(chunk, at));
@@ -177,7 +202,7 @@ void recorder_play(struct recorder *recorder, const struct record_sink *sink)
 	}
 }
 
-bool recorder_is_writable(const struct recorder *recorder)
+bool flight_recorder_is_writable(const struct flight_recorder *recorder)
 {
 	for (size_t i = 0; i < recorder->format_count; i++) {
 		if (!recorder->formats[i]->text)
@@ -186,9 +211,9 @@ bool recorder_is_writable(const struct recorder *recorder)
 	return true;
 }
 
-struct recorder *recorder_create(int64_t window_ns, int64_t budget_bytes)
+struct flight_recorder *flight_recorder_create(int64_t window_ns, int64_t budget_bytes)
 {
-	struct recorder *recorder = allocate(1, sizeof(*recorder));
+	struct flight_recorder *recorder = allocate(1, sizeof(*recorder));
 
 	recorder->window_ns = window_ns;
 	recorder->budget_bytes = budget_bytes;
@@ -196,7 +221,7 @@ struct recorder *recorder_create(int64_t window_ns, int64_t budget_bytes)
 	return recorder;
 }
 
-void recorder_destroy(struct recorder *recorder)
+void flight_recorder_destroy(struct flight_recorder *recorder)
 {
 	if (!recorder)
 		return;

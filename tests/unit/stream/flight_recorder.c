@@ -12,24 +12,24 @@
 
 static void put_in_recorder(void *context, const struct record *record)
 {
-	recorder_put(context, record);
+	flight_recorder_put(context, record);
 }
 
-static void put_event(struct recorder *recorder, int64_t seconds, struct event event)
+static void put_event(struct flight_recorder *recorder, int64_t seconds, struct event event)
 {
 	event.time_ns = seconds * NS_PER_S;
 	own_event_put(&(struct record_sink){ put_in_recorder, recorder }, &event);
 }
 
-static void put_task(struct recorder *recorder, int64_t seconds, enum record_kind kind, int32_t tid,
-		     const char *name)
+static void put_task(struct flight_recorder *recorder, int64_t seconds, enum record_kind kind,
+		     int32_t tid, const char *name)
 {
-	recorder_put(recorder, &(struct record){ .kind = kind,
-						 .time_ns = seconds * NS_PER_S,
-						 .pid = tid,
-						 .tid = tid,
-						 .data = name,
-						 .size = (uint32_t)strlen(name) });
+	flight_recorder_put(recorder, &(struct record){ .kind = kind,
+							.time_ns = seconds * NS_PER_S,
+							.pid = tid,
+							.tid = tid,
+							.data = name,
+							.size = (uint32_t)strlen(name) });
 }
 
 static void write_event(void *out, const struct event *event)
@@ -56,13 +56,13 @@ static void put_in_decoder(void *context, const struct record *record)
 	decoder_put(context, record);
 }
 
-static void assert_plays(struct recorder *recorder, const char *expected)
+static void assert_plays(struct flight_recorder *recorder, const char *expected)
 {
 	char text[512] = "";
 	FILE *out = fmemopen(text, sizeof(text) - 1, "w");
 	struct decoder *decoder = decoder_create((struct event_sink){ write_event, out });
 
-	recorder_play(recorder, &(struct record_sink){ put_in_decoder, decoder });
+	flight_recorder_play(recorder, &(struct record_sink){ put_in_decoder, decoder });
 	decoder_destroy(decoder);
 	fclose(out);
 	assert_string_equal(text, expected);
@@ -70,7 +70,7 @@ static void assert_plays(struct recorder *recorder, const char *expected)
 
 TEST(what_still_holds_outlives_the_window)
 {
-	struct recorder *recorder = recorder_create(30 * NS_PER_S, AMPLE_BYTES);
+	struct flight_recorder *recorder = flight_recorder_create(30 * NS_PER_S, AMPLE_BYTES);
 	const struct record_sink sink = { put_in_recorder, recorder };
 
 	put_event(recorder, 1, (struct event){ .kind = EVENT_SESSION, .session.kernel = "6.12" });
@@ -93,19 +93,19 @@ TEST(what_still_holds_outlives_the_window)
 	put_event(recorder, 100, (struct event){ .kind = EVENT_TICK });
 	assert_plays(recorder, "70 session 6.12; 70 thread 7 wine64; 70 client 7 Racer.exe; "
 			       "70 enabled; 70 note new; 70 tick; 100 tick; ");
-	recorder_destroy(recorder);
+	flight_recorder_destroy(recorder);
 }
 
 TEST(a_gap_is_kept_only_while_it_reaches_into_the_window)
 {
-	struct recorder *recorder = recorder_create(10 * NS_PER_S, AMPLE_BYTES);
+	struct flight_recorder *recorder = flight_recorder_create(10 * NS_PER_S, AMPLE_BYTES);
 
 	put_event(recorder, 1, (struct event){ .kind = EVENT_GAP, .gap_until_ns = 15 * NS_PER_S });
 	put_event(recorder, 20, (struct event){ .kind = EVENT_TICK });
 	assert_plays(recorder, "10 gap; 20 tick; ");
 	put_event(recorder, 26, (struct event){ .kind = EVENT_TICK });
 	assert_plays(recorder, "20 tick; 26 tick; ");
-	recorder_destroy(recorder);
+	flight_recorder_destroy(recorder);
 }
 
 /* Record `n` is made from `n` alone, so that it can be checked when it comes back. */
@@ -127,7 +127,7 @@ static struct record numbered(int64_t number, const struct record_format *format
 
 struct played {
 	const struct record_format *format;
-	int64_t enabled, first, last, bytes;
+	int64_t enabled, notes, first, last, bytes;
 };
 
 static void check_numbered(void *context, const struct record *record)
@@ -135,6 +135,10 @@ static void check_numbered(void *context, const struct record *record)
 	static uint8_t payload[RECORD_SIZE_LIMIT];
 	struct played *played = context;
 
+	if (strcmp(record->format->name, "note") == 0) {
+		played->notes++;
+		return;
+	}
 	assert_ptr_equal(record->format, played->format);
 	if (record->kind == RECORD_ENABLED) {
 		assert_int_equal(played->first, 0);
@@ -166,25 +170,27 @@ TEST(it_holds_an_unbroken_run_of_the_newest_within_both_limits)
 		int64_t count = random_between(&seed, 1, 20000);
 		int64_t window = random_between(&seed, 1, 20000);
 		int64_t budget = round % 2 ? AMPLE_BYTES : random_between(&seed, 200000, 900000);
-		struct recorder *recorder = recorder_create(window * NS_PER_MS, budget);
+		struct flight_recorder *recorder =
+			flight_recorder_create(window * NS_PER_MS, budget);
 		struct played played = { .format = format };
 
-		recorder_put(recorder,
-			     &(struct record){ .kind = RECORD_ENABLED, .format = format });
+		flight_recorder_put(recorder,
+				    &(struct record){ .kind = RECORD_ENABLED, .format = format });
 		for (int64_t number = 1; number <= count; number++) {
 			struct record record = numbered(number, format, payload);
 
-			recorder_put(recorder, &record);
+			flight_recorder_put(recorder, &record);
 		}
-		recorder_play(recorder, &(struct record_sink){ check_numbered, &played });
+		flight_recorder_play(recorder, &(struct record_sink){ check_numbered, &played });
 		assert_int_equal(played.enabled, 1);
 		assert_int_equal(played.last, count);
 		assert_true(played.bytes <= budget);
 		assert_true(played.first >= count - window);
 		assert_true(played.first == max_i64(count - window, 1) ||
 			    played.bytes > budget / 8);
-		assert_false(recorder_is_writable(recorder));
-		recorder_destroy(recorder);
+		assert_int_equal(played.notes, played.first > max_i64(count - window + 1, 1));
+		assert_false(flight_recorder_is_writable(recorder));
+		flight_recorder_destroy(recorder);
 	}
 	record_format_destroy(format);
 }
