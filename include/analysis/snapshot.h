@@ -46,9 +46,21 @@ struct blame_list {
 struct stall {
 	struct client_label client;
 	int32_t tid;
+	char thread_name[NAME_SIZE];
 	int64_t start_ns, duration_ns;
 	char device[LABEL_SIZE], engine[LABEL_SIZE]; /* "" where the awaited request is unknown */
 	struct blame_list behind;
+};
+
+/* Shorter ones are open at any moment of a healthy game. */
+#define ONGOING_WAIT_MIN_NS (100 * NS_PER_MS)
+
+/* A wait that has not ended yet, as in a GPU hang. */
+struct ongoing_wait {
+	struct stall so_far; /* without engine or blame */
+	int32_t pid;
+	uint64_t key;
+	enum wait_layer layer;
 };
 
 struct thread_figures {
@@ -156,6 +168,12 @@ struct note {
 	char topic[LABEL_SIZE], brief[96], text[512];
 };
 
+/* One line about the machine, or about what one process has loaded. */
+struct setup_line {
+	int32_t pid; /* 0 for the machine */
+	char topic[LABEL_SIZE], text[256];
+};
+
 enum verdict_kind {
 	VERDICT_NONE,
 	VERDICT_GPU_BOUND,
@@ -189,6 +207,11 @@ struct snapshot {
 
 	struct stall *stalls; /* the longest STALL_LIMIT, longest first */
 	size_t stall_count;
+	int64_t stall_threshold_ns;
+	struct ongoing_wait *ongoing_waits; /* the oldest STALL_LIMIT, oldest first */
+	size_t ongoing_wait_count;
+	struct setup_line *setup; /* in a whole run only */
+	size_t setup_count;
 	struct engine_figures *engines;
 	size_t engine_count;
 	struct gpu_figures *gpus; /* the chosen one first, else the busiest */

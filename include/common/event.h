@@ -70,6 +70,8 @@ enum event_kind {
 	EVENT_MEMORY,      /* `pid` holds `memory_bytes` on all GPUs together */
 	EVENT_OA,          /* `oa` */
 	EVENT_OA_CONTEXT,  /* `oa_context` */
+	EVENT_SETUP,       /* `setup` of `pid`, or of the machine for 0 */
+	EVENT_ONGOING_WAIT, /* `ongoing_wait` of `tid`: it began before the recording did */
 };
 
 /* Outermost first: a wait may enclose one of a later layer. */
@@ -227,6 +229,16 @@ struct event {
 			uint32_t id;
 			int64_t busy_ns;
 		} oa_context;
+		struct {
+			/* Replaces the last with this pid and topic. See docs/json.md for topics.
+			 */
+			const char *topic, *text;
+		} setup;
+		struct {
+			int64_t since_ns;
+			uint64_t key;
+			uint32_t layer; /* enum wait_layer */
+		} ongoing_wait;
 	};
 };
 

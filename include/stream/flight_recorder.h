@@ -2,6 +2,7 @@
 #ifndef FLIGHT_RECORDER_H
 #define FLIGHT_RECORDER_H
 
+#include "common/event.h"
 #include "common/record.h"
 
 /* Holds the newest records that fit both limits. Their formats must outlive it. */
@@ -12,9 +13,15 @@ void flight_recorder_destroy(struct flight_recorder *recorder);
 void flight_recorder_put(struct flight_recorder *recorder, const struct record *record);
 
 /*
- * Gives the window as a run of its own: every RECORD_ENABLED, then the session, names, GPUs and
- * notes that still hold, stamped with the window's start, then the records. A note says so if the
- * budget has cut the window short.
+ * Takes an EVENT_ONGOING_WAIT: that wait was still going on at the event's time. The recorder
+ * pairs no waits itself, so say this of every long one, as often as it is known.
+ */
+void flight_recorder_keep_wait(struct flight_recorder *recorder, const struct event *ongoing);
+
+/*
+ * Gives the window as a run of its own. First comes every RECORD_ENABLED. Then, stamped with the
+ * window's start, come the facts and the waits that hold at that time, and a note if the budget has
+ * cut the window short. Then come the records.
  */
 void flight_recorder_play(struct flight_recorder *recorder, const struct record_sink *sink);
 

@@ -196,6 +196,9 @@ static void put_other(struct account *account, const struct event *event)
 			distrust_until(account, account->clock.now);
 		start_rates(account);
 		break;
+	case EVENT_ONGOING_WAIT:
+		waits_resume(&account->waits, event);
+		break;
 	case EVENT_FOCUS:
 		account->clients.focus_pid = event->pid > 0 ? event->pid : -1;
 		break;
@@ -226,6 +229,7 @@ static bool marks_time(const struct event *event)
 	case EVENT_NOTE:
 	case EVENT_GPU:
 	case EVENT_CLIENT_NAME:
+	case EVENT_SETUP:
 		return false;
 	case EVENT_THREAD_NAME:
 	case EVENT_FORK:
@@ -242,7 +246,7 @@ static bool marks_time(const struct event *event)
 static bool speaks_of_earlier_time(const struct event *event)
 {
 	return event->kind == EVENT_NOTE || event->kind == EVENT_ENABLED ||
-	       event->kind == EVENT_ALL_CPUS;
+	       event->kind == EVENT_ALL_CPUS || event->kind == EVENT_SETUP;
 }
 
 /* Whether the event lies in the range, or before it. */

@@ -3,7 +3,29 @@
 #include "common/text.h"
 #include "history.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+enum { SETUP_LIMIT = 256 };
+
+static void put_setup(struct session *session, const struct event *event)
+{
+	struct setup_line line = { .pid = event->pid > 0 ? event->pid : 0 };
+	size_t place = 0;
+
+	text_clean(line.topic, sizeof(line.topic), event->setup.topic);
+	text_clean(line.text, sizeof(line.text), event->setup.text);
+	while (place < session->setup_count &&
+	       (session->setup[place].pid != line.pid ||
+		strcmp(session->setup[place].topic, line.topic) != 0))
+		place++;
+	if (place == SETUP_LIMIT)
+		place--;
+	else if (place == session->setup_count)
+		session->setup = grow_array(session->setup, &session->setup_capacity,
+					    ++session->setup_count, sizeof(line));
+	session->setup[place] = line;
+}
 
 void session_put(struct session *session, const struct clock *clock, const struct event *event)
 {
@@ -11,6 +33,9 @@ void session_put(struct session *session, const struct clock *clock, const struc
 	case EVENT_SESSION:
 		session->is_demo = event->session.is_demo != 0;
 		text_clean(session->kernel, sizeof(session->kernel), event->session.kernel);
+		break;
+	case EVENT_SETUP:
+		put_setup(session, event);
 		break;
 	case EVENT_NOTE:
 		notes_put(&session->notes, event);
@@ -31,6 +56,7 @@ void session_put(struct session *session, const struct clock *clock, const struc
 void session_finish(struct session *session)
 {
 	notes_finish(&session->notes);
+	free(session->setup);
 }
 
 void session_fill(const struct session *session, const struct clock *clock, size_t window,
@@ -51,4 +77,8 @@ void session_fill(const struct session *session, const struct clock *clock, size
 	snapshot->run_lost_events = now->lost;
 	snapshot->is_demo = session->is_demo;
 	memcpy(snapshot->kernel, session->kernel, sizeof(snapshot->kernel));
+	snapshot->setup_count = window == WINDOW_TOTAL ? session->setup_count : 0;
+	snapshot->setup = allocate(snapshot->setup_count, sizeof(*snapshot->setup));
+	for (size_t i = 0; i < snapshot->setup_count; i++)
+		snapshot->setup[i] = session->setup[i];
 }

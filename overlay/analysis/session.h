@@ -17,13 +17,15 @@ struct session {
 	struct event_counts counts;                  /* of the whole run */
 	struct event_counts counts_at[WINDOW_COUNT]; /* when each window began */
 	struct notes notes;
+	struct setup_line *setup; /* oldest first */
+	size_t setup_count, setup_capacity;
 };
 
-/* Takes EVENT_SESSION, EVENT_NOTE, EVENT_LOSS and EVENT_ALL_CPUS, and ignores the rest. */
+/* Takes the session, its setup, notes, losses and EVENT_ALL_CPUS, and ignores the rest. */
 void session_put(struct session *session, const struct clock *clock, const struct event *event);
 void session_finish(struct session *session);
 
-/* Fills in the snapshot's times and counts of events. */
+/* Fills in the snapshot's times, counts of events and setup. */
 void session_fill(const struct session *session, const struct clock *clock, size_t window,
 		  struct snapshot *snapshot);
 

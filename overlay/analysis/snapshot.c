@@ -16,6 +16,8 @@ void snapshot_destroy(struct snapshot *snapshot)
 		free(snapshot->gpus[i].gauges);
 	free(snapshot->clients);
 	free(snapshot->stalls);
+	free(snapshot->ongoing_waits);
+	free(snapshot->setup);
 	free(snapshot->engines);
 	free(snapshot->gpus);
 	free(snapshot->machine_gauges);

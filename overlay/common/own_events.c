@@ -86,6 +86,17 @@ static const struct own_event table[] = {
 	  { .kind = EVENT_OA_CONTEXT },
 	  { { "id", OWN_U32, AT(oa_context.id) },
 	    { "busy_ns", OWN_S64, AT(oa_context.busy_ns) } } },
+	{ "setup",
+	  { .kind = EVENT_SETUP },
+	  { { "pid", OWN_S32, AT(pid) },
+	    { "topic", OWN_STRING, AT(setup.topic) },
+	    { "text", OWN_STRING, AT(setup.text) } } },
+	{ "ongoing_wait",
+	  { .kind = EVENT_ONGOING_WAIT },
+	  { { "pid", OWN_S32, AT(pid) },
+	    { "layer", OWN_U32, AT(ongoing_wait.layer) },
+	    { "since_ns", OWN_S64, AT(ongoing_wait.since_ns) },
+	    { "key", OWN_S64, AT(ongoing_wait.key) } } },
 	{ "enabled", { .kind = EVENT_ENABLED }, { { "flags", OWN_U32, AT(enabled) } } },
 };
 

@@ -108,6 +108,7 @@ static void add_stall(struct wait_figures *figures, struct client *client,
 				 .start_ns = span->start_ns,
 				 .duration_ns = span->duration_ns,
 				 .behind = span->behind };
+	snprintf(stall->thread_name, sizeof(stall->thread_name), "%s", span->thread_name);
 	if (span->awaited) {
 		snprintf(stall->device, sizeof(stall->device), "%s", span->awaited->device);
 		snprintf(stall->engine, sizeof(stall->engine), "%s", span->awaited->engine);
@@ -245,6 +246,34 @@ static int longest_stall_first(const void *left, const void *right)
 	return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
+static void fill_ongoing_waits(const struct wait_figures *figures, struct snapshot *snapshot)
+{
+	const struct list *head = &figures->waits->charged;
+	size_t capacity = 0;
+
+	for (struct list *link = head->next;
+	     link != head && snapshot->ongoing_wait_count < STALL_LIMIT; link = link->next) {
+		const struct open_wait *wait = CONTAINER_OF(link, struct open_wait, link);
+		struct ongoing_wait ongoing = {
+			.so_far = { .client = wait->client->label,
+				    .tid = wait->thread->tid,
+				    .start_ns = wait->start_ns,
+				    .duration_ns = figures->clock->now - wait->start_ns },
+			.pid = wait->thread->process->pid,
+			.key = wait->key,
+			.layer = wait->layer,
+		};
+
+		if (ongoing.so_far.duration_ns < ONGOING_WAIT_MIN_NS || !wait->client->is_shown)
+			continue;
+		snprintf(ongoing.so_far.thread_name, NAME_SIZE, "%s", thread_name(wait->thread));
+		snapshot->ongoing_waits =
+			grow_array(snapshot->ongoing_waits, &capacity,
+				   snapshot->ongoing_wait_count + 1, sizeof(ongoing));
+		snapshot->ongoing_waits[snapshot->ongoing_wait_count++] = ongoing;
+	}
+}
+
 void wait_figures_fill_stalls(const struct wait_figures *figures, size_t window,
 			      struct snapshot *snapshot)
 {
@@ -255,4 +284,6 @@ void wait_figures_fill_stalls(const struct wait_figures *figures, size_t window,
 	for (size_t i = 0; i < stalls->count; i++)
 		snapshot->stalls[i] = stalls->items[i];
 	qsort(snapshot->stalls, stalls->count, sizeof(*snapshot->stalls), longest_stall_first);
+	snapshot->stall_threshold_ns = figures->stall_ns;
+	fill_ongoing_waits(figures, snapshot);
 }

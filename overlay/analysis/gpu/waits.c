@@ -238,6 +238,25 @@ void waits_begin(struct waits *waits, const struct event *event)
 	open_wait(waits, thread, event);
 }
 
+void waits_resume(struct waits *waits, const struct event *event)
+{
+	struct event begin = { .kind = EVENT_WAIT_BEGIN,
+			       .time_ns = event->ongoing_wait.since_ns,
+			       .pid = event->pid,
+			       .tid = event->tid,
+			       .wait = { .key = event->ongoing_wait.key,
+					 .layer = event->ongoing_wait.layer } };
+
+	if (event->ongoing_wait.layer >= WAIT_LAYER_COUNT || begin.time_ns < 0 ||
+	    begin.time_ns > waits->clock->now)
+		return;
+	waits->enabled |= flag_of_layer[begin.wait.layer];
+	waits_begin(waits, &begin);
+	/* Waits nested in it may have begun unseen too, and their ends must not discard it. */
+	wait_of(waits, tasks_thread(waits->tasks, event->pid, event->tid))->inner_layers |=
+		~1U << begin.wait.layer;
+}
+
 static bool call_waited(int32_t result)
 {
 	return result >= 0 || result == -ETIME || result == -ETIMEDOUT || result == -EINTR ||

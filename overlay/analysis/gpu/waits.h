@@ -51,6 +51,9 @@ void waits_finish(struct waits *waits);
 void waits_begin(struct waits *waits, const struct event *event);
 bool waits_end(struct waits *waits, const struct event *event); /* false if it was no wait's */
 
+/* Opens the wait of an EVENT_ONGOING_WAIT. It has its true length, and blocks from now on. */
+void waits_resume(struct waits *waits, const struct event *event);
+
 /* The thread has moved on, so the end of its wait was missed. */
 void waits_discard_open(struct waits *waits, struct thread *thread);
 void waits_note_gap(struct waits *waits, int64_t until_ns);

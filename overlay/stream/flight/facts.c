@@ -22,6 +22,7 @@ enum subject {
 	SUBJECT_FOCUS,
 	SUBJECT_GAP,
 	SUBJECT_ENABLED,
+	SUBJECT_SETUP,
 };
 
 struct fact {
@@ -92,6 +93,12 @@ static void learn_event(void *context, const struct event *event)
 		break;
 	case EVENT_GPU:
 		remember(facts, key_of_text(SUBJECT_GPU, event->gpu.device), record);
+		break;
+	case EVENT_SETUP:
+		remember(facts,
+			 key_of_text(SUBJECT_SETUP, event->setup.topic) ^
+				 key_of(0, (uint32_t)event->pid),
+			 record);
 		break;
 	case EVENT_FOCUS:
 		remember(facts, key_of(SUBJECT_FOCUS, 0), record);

@@ -10,6 +10,7 @@
 #include "common/own_events.h"
 #include "common/text.h"
 #include "facts.h"
+#include "long_waits.h"
 
 #include <stdalign.h>
 #include <stdio.h>
@@ -34,6 +35,7 @@ struct flight_recorder {
 	int64_t start_ns; /* everything later than this is held */
 	int64_t cut_ns;   /* the newest time that the budget dropped; 0 for none */
 	struct facts *facts;
+	struct long_waits long_waits;
 	const struct record_format **formats;
 	size_t format_count, format_capacity;
 };
@@ -145,6 +147,12 @@ void flight_recorder_put(struct flight_recorder *recorder, const struct record *
 	      record);
 }
 
+void flight_recorder_keep_wait(struct flight_recorder *recorder, const struct event *ongoing)
+{
+	long_waits_expire(&recorder->long_waits, recorder->start_ns);
+	long_waits_put(&recorder->long_waits, ongoing);
+}
+
 static void trim_to_window(struct flight_recorder *recorder)
 {
 	struct chunk *chunk = recorder->oldest;
@@ -190,6 +198,11 @@ void flight_recorder_play(struct flight_recorder *recorder, const struct record_
 		sink->put(sink->context, &(struct record){ .kind = RECORD_ENABLED,
 							   .format = recorder->formats[i] });
 	facts_play(recorder->facts, recorder->start_ns, sink);
+	long_waits_expire(&recorder->long_waits, recorder->start_ns);
+	/* The records of the start's own moment are held, unless the budget dropped them. */
+	long_waits_play(&recorder->long_waits,
+			recorder->start_ns + (recorder->cut_ns == recorder->start_ns),
+			recorder->start_ns, sink);
 	if (recorder->oldest)
 		note_short_window(recorder, sink);
 	for (struct chunk *chunk = recorder->oldest; chunk; chunk = chunk->next) {
@@ -218,6 +231,7 @@ struct flight_recorder *flight_recorder_create(int64_t window_ns, int64_t budget
 	recorder->window_ns = window_ns;
 	recorder->budget_bytes = budget_bytes;
 	recorder->facts = facts_create();
+	long_waits_init(&recorder->long_waits);
 	return recorder;
 }
 
@@ -232,5 +246,6 @@ void flight_recorder_destroy(struct flight_recorder *recorder)
 	free(recorder->spare);
 	free(recorder->formats);
 	facts_destroy(recorder->facts);
+	long_waits_finish(&recorder->long_waits);
 	free(recorder);
 }

@@ -201,6 +201,34 @@ static const char *device_if_several(const struct snapshot *snapshot, const char
 	return snapshot->gpu_count > 1 ? device : "";
 }
 
+static void add_wait(struct grid *grid, const struct snapshot *snapshot, const struct stall *wait)
+{
+	grid_figure(grid, "At",
+		    wait->start_ns < snapshot->run_start_ns
+			    ? (struct short_text){ "earlier" }
+			    : format_moment(snapshot, wait->start_ns));
+	grid_figure(grid, "Length", format_duration(wait->duration_ns));
+	grid_figure(grid, "PID", format_id(wait->client.pid));
+	grid_text(grid, "Client", wait->client.name);
+	grid_figure(grid, "TID", format_id(wait->tid));
+	grid_text(grid, "Thread", wait->thread_name);
+}
+
+void write_ongoing_waits(FILE *out, const struct report *report)
+{
+	const struct snapshot *snapshot = report->snapshot;
+	struct grid grid = { 0 };
+
+	for (size_t i = 0; i < snapshot->ongoing_wait_count && i < report->stall_limit; i++) {
+		add_wait(&grid, snapshot, &snapshot->ongoing_waits[i].so_far);
+		grid_end_row(&grid);
+	}
+	grid_write(&grid, out);
+	if (snapshot->ongoing_wait_count > report->stall_limit)
+		fprintf(out, "  and %zu more\n",
+			snapshot->ongoing_wait_count - report->stall_limit);
+}
+
 void write_stalls(FILE *out, const struct report *report)
 {
 	const struct snapshot *snapshot = report->snapshot;
@@ -209,11 +237,7 @@ void write_stalls(FILE *out, const struct report *report)
 	for (size_t i = 0; i < snapshot->stall_count && i < report->stall_limit; i++) {
 		const struct stall *stall = &snapshot->stalls[i];
 
-		grid_figure(&grid, "At", format_moment(snapshot, stall->start_ns));
-		grid_figure(&grid, "Length", format_duration(stall->duration_ns));
-		grid_figure(&grid, "PID", format_id(stall->client.pid));
-		grid_text(&grid, "Client", stall->client.name);
-		grid_figure(&grid, "TID", format_id(stall->tid));
+		add_wait(&grid, snapshot, stall);
 		grid_text(&grid, "Device", device_if_several(snapshot, stall->device));
 		grid_text(&grid, "Engine", stall->engine);
 		grid_text(&grid, "Contention", describe_blame(&stall->behind).text);

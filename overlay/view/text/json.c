@@ -187,21 +187,45 @@ static void put_engines(json_t *root, const struct snapshot *snapshot)
 	}
 }
 
+static json_t *append_wait(json_t *array, const struct stall *wait)
+{
+	json_t *item = append_object(array);
+
+	put_label(item, &wait->client);
+	put_figure(item, "tid", wait->tid);
+	put_text(item, "thread", wait->thread_name);
+	put_figure(item, "start_ns", wait->start_ns);
+	put_figure(item, "duration_ns", wait->duration_ns);
+	return item;
+}
+
 static void put_stalls(json_t *root, const struct snapshot *snapshot)
 {
-	json_t *array = put_array(root, "stalls");
+	json_t *array = put_array(root, "stalls"), *ongoing = put_array(root, "ongoing_waits");
 
 	for (size_t i = 0; i < snapshot->stall_count; i++) {
 		const struct stall *stall = &snapshot->stalls[i];
-		json_t *item = append_object(array);
+		json_t *item = append_wait(array, stall);
 
-		put_label(item, &stall->client);
-		put_figure(item, "tid", stall->tid);
-		put_figure(item, "start_ns", stall->start_ns);
-		put_figure(item, "duration_ns", stall->duration_ns);
 		put_text(item, "device", stall->device);
 		put_text(item, "engine", stall->engine);
 		put_blame(item, &stall->behind);
+	}
+	for (size_t i = 0; i < snapshot->ongoing_wait_count; i++)
+		append_wait(ongoing, &snapshot->ongoing_waits[i].so_far);
+}
+
+static void put_setup(json_t *root, const struct snapshot *snapshot)
+{
+	json_t *array = put_array(root, "setup");
+
+	for (size_t i = 0; i < snapshot->setup_count; i++) {
+		const struct setup_line *line = &snapshot->setup[i];
+		json_t *item = append_object(array);
+
+		put_figure(item, "pid", line->pid ? line->pid : NOT_MEASURED);
+		put_text(item, "topic", line->topic);
+		put_text(item, "text", line->text);
 	}
 }
 
@@ -357,6 +381,7 @@ void output_json(FILE *out, const struct snapshot *snapshot, enum sort_key sort)
 	put_clients(root, snapshot, sort);
 	put_engines(root, snapshot);
 	put_stalls(root, snapshot);
+	put_setup(root, snapshot);
 	put_devices(root, snapshot);
 	put(root, "oa", snapshot->oa.is_measured ? oa_of(&snapshot->oa) : NULL);
 	json_dumpf(root, out, JSON_COMPACT | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));

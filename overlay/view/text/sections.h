@@ -19,6 +19,7 @@ void write_clients(FILE *out, const struct report *report);
 void write_contention(FILE *out, const struct report *report);
 void write_threads(FILE *out, const struct report *report);
 void write_histogram(FILE *out, const struct report *report);
+void write_ongoing_waits(FILE *out, const struct report *report);
 void write_stalls(FILE *out, const struct report *report);
 void write_requests(FILE *out, const struct report *report);
 void write_frames(FILE *out, const struct report *report);

@@ -39,6 +39,7 @@ static const struct section {
 } sections[] = {
 	{ "Recording", write_overview, false },
 	{ "Warnings", write_warnings, false },
+	{ "Still waiting at the end", write_ongoing_waits, false },
 	{ "Clients", write_clients, false },
 	{ "Stalls and other waits", write_contention, false },
 	{ "Worst stalls", write_stalls, false },

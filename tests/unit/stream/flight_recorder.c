@@ -43,6 +43,11 @@ static void write_event(void *out, const struct event *event)
 		fprintf(out, "client %d %s; ", event->pid, event->client_name.name);
 	else if (event->kind == EVENT_NOTE)
 		fprintf(out, "note %s; ", event->note.text);
+	else if (event->kind == EVENT_SETUP)
+		fprintf(out, "setup %d %s; ", event->pid, event->setup.text);
+	else if (event->kind == EVENT_ONGOING_WAIT)
+		fprintf(out, "%d waits since %" PRId64 "; ", event->tid,
+			event->ongoing_wait.since_ns / NS_PER_S);
 	else if (event->kind == EVENT_ENABLED)
 		fputs("enabled; ", out);
 	else if (event->kind == EVENT_GAP)
@@ -105,6 +110,48 @@ TEST(a_gap_is_kept_only_while_it_reaches_into_the_window)
 	assert_plays(recorder, "10 gap; 20 tick; ");
 	put_event(recorder, 26, (struct event){ .kind = EVENT_TICK });
 	assert_plays(recorder, "20 tick; 26 tick; ");
+	flight_recorder_destroy(recorder);
+}
+
+TEST(the_latest_setup_of_each_process_and_topic_outlives_the_window)
+{
+	struct flight_recorder *recorder = flight_recorder_create(10 * NS_PER_S, AMPLE_BYTES);
+	static const struct event lines[] = {
+		{ .kind = EVENT_SETUP, .setup = { "monitors", "60 Hz" } },
+		{ .kind = EVENT_SETUP, .pid = 7, .setup = { "graphics", "RADV" } },
+		{ .kind = EVENT_SETUP, .pid = 8, .setup = { "graphics", "ANV" } },
+		{ .kind = EVENT_SETUP, .setup = { "monitors", "144 Hz" } },
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(lines); i++)
+		put_event(recorder, 1, lines[i]);
+	put_event(recorder, 20, (struct event){ .kind = EVENT_TICK });
+	assert_plays(recorder, "10 setup 7 RADV; 10 setup 8 ANV; 10 setup 0 144 Hz; 20 tick; ");
+	flight_recorder_destroy(recorder);
+}
+
+TEST(a_wait_is_kept_however_old_while_it_spans_the_start_of_the_window)
+{
+	struct flight_recorder *recorder = flight_recorder_create(10 * NS_PER_S, AMPLE_BYTES);
+	static const struct {
+		int64_t from, to;
+	} waits[] = { { 1, 1000 }, { 2, 989 }, { 3, 995 }, { 992, 1000 } };
+
+	put_event(recorder, 1, (struct event){ .kind = EVENT_TICK });
+	for (int64_t now = 2; now <= 1000; now++) {
+		for (size_t i = 0; i < ARRAY_LENGTH(waits); i++) {
+			const struct event ongoing = { .kind = EVENT_ONGOING_WAIT,
+						       .time_ns = now * NS_PER_S,
+						       .tid = (int32_t)i + 10,
+						       .ongoing_wait.since_ns =
+							       waits[i].from * NS_PER_S };
+
+			if (now > waits[i].from && now <= waits[i].to)
+				flight_recorder_keep_wait(recorder, &ongoing);
+		}
+	}
+	put_event(recorder, 1000, (struct event){ .kind = EVENT_TICK });
+	assert_plays(recorder, "990 10 waits since 1; 990 12 waits since 3; 1000 tick; ");
 	flight_recorder_destroy(recorder);
 }
 
@@ -200,6 +247,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(what_still_holds_outlives_the_window),
 		cmocka_unit_test(a_gap_is_kept_only_while_it_reaches_into_the_window),
+		cmocka_unit_test(the_latest_setup_of_each_process_and_topic_outlives_the_window),
+		cmocka_unit_test(a_wait_is_kept_however_old_while_it_spans_the_start_of_the_window),
 		cmocka_unit_test(it_holds_an_unbroken_run_of_the_newest_within_both_limits),
 	};
 
