@@ -3,11 +3,19 @@
  * is a SOCK_SEQPACKET socket that carries these messages, and its standard output is a pipe that
  * carries perf.data's pipe form. It answers the first request with the sensor grants and a reply,
  * and ends when the socket closes. Both programs come from one build, so nothing here is stable.
+ *
+ * Started by root with CAPTURE_PARENT_ARGUMENT, it is only a parent: for each message of one byte
+ * that carries such a socket and pipe, it forks a capture process.
  */
 #ifndef CAPTURE_PROTOCOL_H
 #define CAPTURE_PROTOCOL_H
 
 #include "common/record.h"
+
+#define CAPTURE_PARENT_ARGUMENT "--parent"
+
+/* The topic of the note by which a capture process asks to be replaced. */
+#define CAPTURE_UNTRACED_CPU "untraced-cpu"
 
 /* How sync object and user-fence waits are caught. */
 enum wait_method {
@@ -19,7 +27,7 @@ enum wait_method {
 };
 
 /* Changes with any change to the messages or to the order of the catalog. */
-enum { CAPTURE_PROTOCOL_VERSION = 1 };
+enum { CAPTURE_PROTOCOL_VERSION = 2 };
 
 enum { CAPTURE_RING_KIB_MIN = 4, CAPTURE_RING_KIB_MAX = 65536 };
 #define CAPTURE_TICK_MIN_NS NS_PER_MS
@@ -30,6 +38,7 @@ enum capture_verb { CAPTURE_VERB_START, CAPTURE_VERB_SET_TICK, CAPTURE_VERB_STOP
 struct capture_request {
 	uint32_t version, verb;
 	int64_t tick_ns;
+	int64_t gap_from_ns; /* where the process that this one replaces left off, or 0 */
 	uint32_t wait_method, ring_kib, reads_oa, unused;
 	char tracefs[256]; /* "" to find it */
 };
@@ -44,6 +53,7 @@ enum capture_outcome {
 	CAPTURE_TRACEFS_FAILED,
 	CAPTURE_TRACEFS_NOT_YOURS, /* a path from someone who is not root */
 	CAPTURE_NO_GPU_EVENTS,
+	CAPTURE_SEAL_FAILED, /* it could not give up root, or load its filter */
 	CAPTURE_NOT_RUNNING, /* never sent: the overlay's word for a program that did not answer */
 };
 

@@ -1,4 +1,4 @@
-/* The overlay's end of the capture process, which is the only code that keeps privilege. */
+/* The overlay's end of the capture process, which is the only code that has privilege. */
 #ifndef LIVE_CAPTURE_H
 #define LIVE_CAPTURE_H
 
@@ -27,6 +27,9 @@ struct capture;
 
 struct capture *capture_spawn(void);
 
+/* Whether we are root by way of sudo, doas or pkexec. */
+bool privilege_is_borrowed(void);
+
 /* Becomes the user who ran sudo, for good, with their home. Changes nothing for anyone else. */
 bool privilege_drop(struct error *error);
 
@@ -38,9 +41,10 @@ bool capture_start(struct capture *capture, const struct capture_options *option
 struct sensor_grants *capture_grants(struct capture *capture);
 
 /*
- * Owned by the capture, and never blocks. It yields RECORD_ENABLED for each event and notes on
- * what is in use or missing, then records, with a tick and a RECORD_HORIZON every `tick_ns` (more
- * often under load). Horizons trail the clock by some milliseconds.
+ * Owned by the capture. It blocks only while a fresh process starts, after CPU hotplug. It yields
+ * RECORD_ENABLED for each event and notes on what is in use or missing, then records, with a tick
+ * and a RECORD_HORIZON every `tick_ns` (more often under load). Horizons trail the clock by some
+ * milliseconds.
  */
 struct source *capture_source(struct capture *capture);
 

@@ -1,7 +1,9 @@
 /*
  * gpu-overlay-capture: the only code that runs with privilege. Whoever starts it may be hostile,
- * so it takes no arguments, reads no environment, and trusts no descriptor that it has not checked.
+ * so it takes no options, reads no environment, and trusts no descriptor that it has not checked.
  */
+#include "common/capture_protocol.h"
+#include "parent.h"
 #include "rights.h"
 #include "service.h"
 
@@ -9,6 +11,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -21,12 +24,16 @@ static bool socket_option_is(int fd, int option, int expected)
 	return getsockopt(fd, SOL_SOCKET, option, &value, &size) == 0 && value == expected;
 }
 
+static bool has_proper_input(void)
+{
+	return socket_option_is(STDIN_FILENO, SO_DOMAIN, AF_UNIX) &&
+	       socket_option_is(STDIN_FILENO, SO_TYPE, SOCK_SEQPACKET);
+}
+
 /* Our writes carry our privilege, so they must not reach a file in /proc or a netlink socket. */
 static bool has_proper_descriptors(void)
 {
-	return socket_option_is(STDIN_FILENO, SO_DOMAIN, AF_UNIX) &&
-	       socket_option_is(STDIN_FILENO, SO_TYPE, SOCK_SEQPACKET) &&
-	       fcntl(STDOUT_FILENO, F_GETPIPE_SZ) > 0 &&
+	return has_proper_input() && fcntl(STDOUT_FILENO, F_GETPIPE_SZ) > 0 &&
 	       fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK) == 0;
 }
 
@@ -54,10 +61,16 @@ static void allow_many_descriptors(void)
 
 int main(int argc, char **argv)
 {
-	(void)argv;
+	bool is_parent = argc == 2 && strcmp(argv[1], CAPTURE_PARENT_ARGUMENT) == 0 &&
+			 getuid() == 0 && has_proper_input();
+
 	clearenv();
 	rights_restrict();
-	if (argc != 1 || !has_proper_descriptors()) {
+	if (is_parent) {
+		closefrom(STDERR_FILENO + 1);
+		parent_serve();
+	}
+	if ((argc != 1 && !is_parent) || !has_proper_descriptors()) {
 		rights_give_up();
 		fputs("gpu-overlay-capture is started by gpu-overlay. Run that instead.\n", stderr);
 		return EXIT_USAGE;
@@ -69,5 +82,6 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_IGN);
 	/* When a whole service is told to end, our caller still wants the last events. */
 	signal(SIGTERM, SIG_IGN);
-	return service_run(STDIN_FILENO, STDOUT_FILENO) ? EXIT_SUCCESS : EXIT_FAILURE;
+	/* Not exit(), whose handlers may need calls that the seal forbids. */
+	_exit(service_run(STDIN_FILENO, STDOUT_FILENO) ? EXIT_SUCCESS : EXIT_FAILURE);
 }

@@ -1,12 +1,13 @@
 #include "rights.h"
 
+#include <errno.h>
 #include <grp.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-static const cap_value_t useful[] = { CAP_PERFMON,         CAP_IPC_LOCK, CAP_SYS_ADMIN,
-				      CAP_DAC_READ_SEARCH, CAP_SETUID,   CAP_SETGID };
+static const cap_value_t useful[] = { CAP_PERFMON,         CAP_BPF,    CAP_IPC_LOCK, CAP_SYS_ADMIN,
+				      CAP_DAC_READ_SEARCH, CAP_SETUID, CAP_SETGID };
 
 enum { NOBODY = 65534 };
 
@@ -48,7 +49,7 @@ void rights_restrict(void)
 {
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) != 0)
 		_exit(EXIT_FAILURE);
-	become(useful_in(CAP_PERMITTED), BIT(CAP_PERFMON) | BIT(CAP_IPC_LOCK));
+	become(useful_in(CAP_PERMITTED), BIT(CAP_PERFMON) | BIT(CAP_BPF) | BIT(CAP_IPC_LOCK));
 }
 
 bool rights_include(cap_value_t capability)
@@ -71,28 +72,21 @@ void rights_lower(cap_value_t capability)
 	become(useful_in(CAP_PERMITTED), useful_in(CAP_EFFECTIVE) & ~BIT(capability));
 }
 
-/* Root owns the machine's files, whatever its capabilities. A container may allow no other user. */
-static void stop_being_root(void)
+int rights_leave_root(void)
 {
+	/* A program that someone made setuid goes back to its caller. */
+	uid_t user = getuid() == 0 ? NOBODY : getuid();
+
+	if (getuid() != 0 && geteuid() != 0)
+		return 0;
 	rights_raise(CAP_SETUID);
 	rights_raise(CAP_SETGID);
-
-	bool has_changed = prctl(PR_SET_KEEPCAPS, 1, 0, 0, 0) == 0 && setgroups(0, NULL) == 0 &&
-			   setresgid(NOBODY, NOBODY, NOBODY) == 0 &&
-			   setresuid(NOBODY, NOBODY, NOBODY) == 0;
-
-	/* A change of user sets this to the machine's default. */
-	if (has_changed && prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) != 0)
-		_exit(EXIT_FAILURE);
-}
-
-void rights_settle(void)
-{
-	uint64_t effective = useful_in(CAP_EFFECTIVE);
-
-	if (geteuid() == 0)
-		stop_being_root();
-	become(effective, effective);
+	if (getuid() == 0 && (setgroups(0, NULL) != 0 || setresgid(NOBODY, NOBODY, NOBODY) != 0))
+		return errno;
+	/* A change of user resets whether the process is dumpable. */
+	if (setresuid(user, user, user) != 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) != 0)
+		return errno;
+	return 0;
 }
 
 void rights_give_up(void)

@@ -7,7 +7,7 @@
 #include <sys/capability.h>
 
 /*
- * Gives up all but CAP_PERFMON and CAP_IPC_LOCK, which become effective, CAP_SYS_ADMIN and
+ * Gives up all but CAP_PERFMON, CAP_BPF and CAP_IPC_LOCK, which become effective, CAP_SYS_ADMIN and
  * CAP_DAC_READ_SEARCH, which can be raised, and what it takes to stop being root. Like the rest,
  * it ends the process if it fails.
  */
@@ -19,8 +19,8 @@ bool rights_include(cap_value_t capability);
 bool rights_raise(cap_value_t capability);
 void rights_lower(cap_value_t capability);
 
-/* Gives up, for good, whatever is not effective now. Root becomes the user nobody. */
-void rights_settle(void);
+/* Root owns files whatever its capabilities, so it becomes nobody. Returns 0 or an errno. */
+int rights_leave_root(void);
 
 void rights_give_up(void);
 

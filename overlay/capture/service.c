@@ -5,6 +5,7 @@
 #include "perf/hotplug.h"
 #include "perf/tracer.h"
 #include "rights.h"
+#include "seal.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -35,6 +36,7 @@ struct service {
 	struct tracer tracer;
 	struct drain drain;
 	struct hotplug hotplug;
+	bool has_untraced_cpu;
 	int64_t tick_ns, next_tick_ns;
 };
 
@@ -44,6 +46,13 @@ static bool receive_request(int fd, struct capture_request *request)
 	ssize_t size = TEMP_FAILURE_RETRY(recv(fd, message, sizeof(message), 0));
 
 	return size > 0 && capture_request_read(request, message, (size_t)size);
+}
+
+static bool fail(struct capture_reply *reply, enum capture_outcome outcome, int error)
+{
+	reply->outcome = outcome;
+	reply->error = error;
+	return false;
 }
 
 static bool build_drain(struct service *service, struct capture_reply *reply)
@@ -60,11 +69,8 @@ static bool build_drain(struct service *service, struct capture_reply *reply)
 	service->drain.now_ns = monotonic_ns;
 	service->drain.queue =
 		send_queue_create(service->stream_fd, QUEUE_CAPACITY, formats, count);
-	if (!service->drain.queue || getrandom(secret, sizeof(secret), 0) != sizeof(secret)) {
-		reply->outcome = CAPTURE_RING_FAILED;
-		reply->error = errno;
-		return false;
-	}
+	if (!service->drain.queue || getrandom(secret, sizeof(secret), 0) != sizeof(secret))
+		return fail(reply, CAPTURE_RING_FAILED, errno);
 	service->drain.cleaner =
 		cleaner_create(tracer->formats, secret, tracer_pending_limit(tracer),
 			       send_queue_sink(service->drain.queue));
@@ -75,10 +81,9 @@ static bool watch(const struct service *service, int fd, uint32_t events, enum w
 {
 	struct epoll_event event = { .events = events, .data.u32 = reason };
 
-	return epoll_ctl(service->epoll_fd, EPOLL_CTL_ADD, fd, &event) == 0 || errno == EEXIST;
+	return epoll_ctl(service->epoll_fd, EPOLL_CTL_ADD, fd, &event) == 0;
 }
 
-/* Adds what is new. A ring that is closed leaves by itself. */
 static bool watch_all(const struct service *service)
 {
 	/* Every turn ends by writing what it can, so only a full pipe's emptying is news. */
@@ -125,30 +130,47 @@ static void grant_sensors(int fd, bool reads_oa)
 	rights_lower(CAP_SYS_ADMIN);
 }
 
+/* All that takes privilege. */
+static bool open_all(struct service *service, const struct capture_request *request,
+		     struct capture_reply *reply)
+{
+	reply->rights = (rights_include(CAP_PERFMON) ? RIGHT_PERFMON : 0) |
+			(rights_include(CAP_SYS_ADMIN) ? RIGHT_SYS_ADMIN : 0);
+	grant_sensors(service->control_fd, request->reads_oa);
+	/* Before the rings, so that no CPU can come online between the two unnoticed. */
+	hotplug_init(&service->hotplug);
+	if (!tracer_init(&service->tracer, request, reply) || !build_drain(service, reply))
+		return false;
+	if (!watch_all(service))
+		return fail(reply, CAPTURE_PERF_FAILED, errno);
+	tracer_enable(&service->tracer);
+	reply->start_ns = monotonic_ns();
+	return true;
+}
+
+static bool seal(struct capture_reply *reply)
+{
+	int error = seal_process();
+
+	return !error || fail(reply, CAPTURE_SEAL_FAILED, error);
+}
+
 static bool start(struct service *service)
 {
 	struct capture_request request;
 	struct capture_reply reply = { .version = CAPTURE_PROTOCOL_VERSION };
 
-	reply.rights = (rights_include(CAP_PERFMON) ? RIGHT_PERFMON : 0) |
-		       (rights_include(CAP_SYS_ADMIN) ? RIGHT_SYS_ADMIN : 0);
 	if (!receive_request(service->control_fd, &request) || request.verb != CAPTURE_VERB_START)
 		return false;
-	grant_sensors(service->control_fd, request.reads_oa);
-	/* Before the rings, so that no CPU can come online between the two unnoticed. */
-	hotplug_init(&service->hotplug);
 
-	bool has_started =
-		tracer_init(&service->tracer, &request, &reply) && build_drain(service, &reply);
+	bool has_started = open_all(service, &request, &reply) && seal(&reply);
 
-	rights_settle();
-	if (has_started && !watch_all(service))
-		return false;
 	if (has_started) {
-		tracer_enable(&service->tracer);
-		reply.start_ns = monotonic_ns();
 		service->tick_ns = request.tick_ns;
 		service->next_tick_ns = reply.start_ns + request.tick_ns;
+		if (request.gap_from_ns)
+			send_queue_lose(service->drain.queue, request.gap_from_ns, reply.start_ns,
+					0);
 		announce(service, &request, &reply);
 		send_queue_flush(service->drain.queue);
 	}
@@ -198,6 +220,25 @@ static bool is_any_filling(const struct tracer *tracer)
 	return false;
 }
 
+/* Only a fresh process can trace a CPU that came online. Until then, all is a gap. */
+static void watch_cpus(struct service *service, uint32_t reasons)
+{
+	struct record_sink sink = send_queue_sink(service->drain.queue);
+
+	/*
+	 * A suspend that is called off has taken the CPUs down without any time asleep. Its only
+	 * trace is that freezing us interrupts epoll_wait(), which unlike poll() is not restarted.
+	 */
+	if (hotplug_has_news(&service->hotplug, reasons & WAKE_UEVENT) ||
+	    reasons & WAKE_INTERRUPTED)
+		service->has_untraced_cpu |= tracer_count_live_rings(&service->tracer) <
+					     hotplug_count_online(&service->hotplug);
+	if (!service->has_untraced_cpu)
+		return;
+	send_queue_lose(service->drain.queue, 0, monotonic_ns(), 0);
+	own_note_put(&sink, monotonic_ns(), CAPTURE_UNTRACED_CPU, NULL, NULL);
+}
+
 static enum turn take_turn(struct service *service)
 {
 	struct tracer *tracer = &service->tracer;
@@ -205,16 +246,7 @@ static enum turn take_turn(struct service *service)
 
 	if (reasons & WAKE_BROKEN)
 		return TURN_ABANDON;
-	/*
-	 * A suspend that is called off has taken the CPUs down without any time asleep. Its only
-	 * trace is that freezing us interrupts epoll_wait(), which unlike poll() is not restarted.
-	 */
-	if (hotplug_has_news(&service->hotplug, reasons & WAKE_UEVENT) ||
-	    reasons & WAKE_INTERRUPTED) {
-		tracer_follow_cpus(tracer, &service->drain);
-		if (!watch_all(service))
-			return TURN_ABANDON;
-	}
+	watch_cpus(service, reasons);
 
 	int64_t now_ns = monotonic_ns(), horizon_ns = now_ns - HORIZON_LAG_NS;
 	int64_t overdue_ns = horizon_ns - service->next_tick_ns;
@@ -238,7 +270,6 @@ static void hand_over_the_rest(struct service *service)
 				   { .fd = service->stream_fd, .events = POLLOUT } };
 
 	tracer_disable(&service->tracer);
-	rights_give_up();
 	drain_rings(&service->drain, service->tracer.rings, service->tracer.ring_count, INT64_MAX);
 	send_queue_put_end(queue, monotonic_ns());
 	while (send_queue_flush(queue) && !send_queue_is_empty(queue) && !polled[0].revents &&
@@ -251,7 +282,7 @@ bool service_run(int control_fd, int stream_fd)
 	struct service service = { .control_fd = control_fd,
 				   .stream_fd = stream_fd,
 				   .epoll_fd = epoll_create1(EPOLL_CLOEXEC),
-				   .hotplug.fd = -1 };
+				   .hotplug = { .fd = -1, .online_fd = -1 } };
 	bool has_started = start(&service);
 	enum turn turn = has_started ? TURN_GO_ON : TURN_ABANDON;
 
@@ -260,7 +291,8 @@ bool service_run(int control_fd, int stream_fd)
 	if (turn == TURN_STOP)
 		hand_over_the_rest(&service);
 	tracer_disable(&service.tracer);
-	rights_give_up();
+	if (!has_started)
+		rights_give_up();
 	/* Closing events takes the kernel a while, which no reader need wait for. */
 	close(stream_fd);
 	close(STDERR_FILENO);

@@ -10,6 +10,7 @@ bool capture_request_read(struct capture_request *request, const void *message, 
 	memcpy(request, message, size);
 	return request->version == CAPTURE_PROTOCOL_VERSION && request->verb <= CAPTURE_VERB_STOP &&
 	       request->tick_ns >= CAPTURE_TICK_MIN_NS && request->tick_ns <= CAPTURE_TICK_MAX_NS &&
+	       request->gap_from_ns >= 0 && request->gap_from_ns < RECORD_TIME_LIMIT &&
 	       request->wait_method <= WAIT_METHOD_OFF && request->reads_oa <= 1 &&
 	       (request->ring_kib == 0 || request->ring_kib >= CAPTURE_RING_KIB_MIN) &&
 	       request->ring_kib <= CAPTURE_RING_KIB_MAX &&

@@ -72,7 +72,7 @@ test_the_queue_holds_what_a_stopped_overlay_misses() {
 	assert_json "$WORK/summary" '.lost_events == 0 and .clients[0].requests == 100000'
 }
 
-test_only_the_capture_process_keeps_privilege_under_sudo() {
+test_under_sudo_the_overlay_and_the_capture_process_give_up_privilege() {
 	add_probes
 	share_with_nobody
 	SUDO_UID=$NOBODY SUDO_GID=$NOBODY SECRET=kept start_overlay
@@ -81,9 +81,7 @@ test_only_the_capture_process_keeps_privilege_under_sudo() {
 	assert_equal "$(status_field "$STARTED" Uid | xargs)" "$NOBODY $NOBODY $NOBODY $NOBODY"
 	assert_equal "$(status_field "$STARTED" Groups)" $NOBODY
 	assert_equal "$(status_field "$STARTED" CapPrm)" 0000000000000000
-	# CAP_PERFMON and CAP_IPC_LOCK, and CAP_SYS_ADMIN on a kernel that wants it.
-	assert_equal "$((0x$(status_field "$capture" CapPrm) & ~0x200000))" $((0x4000004000))
-	assert_equal "$(status_field "$capture" NoNewPrivs)" 1
+	assert_sealed "$capture"
 	assert_equal "$(status_field "$capture" Uid | xargs)" "$NOBODY $NOBODY $NOBODY $NOBODY"
 	assert_equal "$(status_field "$capture" Groups)" ""
 	# Others of that user must not reach its descriptors.
@@ -93,6 +91,23 @@ test_only_the_capture_process_keeps_privilege_under_sudo() {
 	stop_overlay
 	assert_json "$WORK/summary" '.clients[0].requests == 5'
 	assert_equal "$(stat -c %u "$WORK/summary")" $NOBODY
+}
+
+test_a_capture_process_that_cannot_give_up_root_stops() {
+	add_probes request_add
+	assert_status 1 setpriv --bounding-set -setuid "$OVERLAY" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "could not give up its privilege (Operation not permitted)"
+}
+
+test_under_sudo_the_parent_ends_with_a_killed_overlay() {
+	add_probes request_add
+	share_with_nobody
+	SUDO_UID=$NOBODY start_overlay
+	local parent
+	parent=$(status_field "$(capture_of "$STARTED")" PPid)
+	assert_equal "$(status_field "$parent" PPid)" "$STARTED"
+	kill -KILL "$STARTED"
+	wait_until has_ended "$parent"
 }
 
 test_a_garbled_sudo_uid_does_not_leave_it_root() {
@@ -153,7 +168,7 @@ test_the_capture_program_refuses_to_be_run_by_hand() {
 test_the_capture_program_links_nothing_more() {
 	readelf --dynamic "$BUILD/gpu-overlay-capture" | sed -nE 's/.*NEEDED.*\[(.*)\.so.*/\1/p' |
 		grep -vE '^(lib(asan|ubsan|pthread)|ld-linux.*)$' | sort >"$WORK/libraries"
-	assert_equal "$(xargs <"$WORK/libraries")" "libc libcap libtraceevent"
+	assert_equal "$(xargs <"$WORK/libraries")" "libc libcap libseccomp libtraceevent"
 }
 
 test_a_missing_capture_program_is_named() {

@@ -1,9 +1,24 @@
 # shellcheck shell=bash
 # For tests of the capture program, on this kernel and in the guest. Source it after harness.sh.
 
-# capture_of PID: the capture process that this overlay started.
+# capture_of PID: the capture process that this overlay started last, itself or through a parent.
 capture_of() {
-	tr -d ' ' <"/proc/$1/task/$1/children"
+	local children
+	read -ra children <"/proc/$1/task/$1/children" || true
+	if ((${#children[@]})); then capture_of "${children[-1]}"; else echo "$1"; fi
+}
+
+# assert_sealed PID
+assert_sealed() {
+	local set
+	for set in CapInh CapPrm CapEff CapAmb; do
+		assert_equal "$set $(status_field "$1" $set)" "$set 0000000000000000"
+	done
+	assert_equal "$(status_field "$1" NoNewPrivs)" 1
+	assert_equal "$(status_field "$1" Seccomp)" 2
+	# One more than it inherits from a test in a container.
+	assert_equal "$(status_field "$1" Seccomp_filters)" $(($(status_field $$ Seccomp_filters) + 1))
+	[[ " $(status_field "$1" Uid | xargs) " != *" 0 "* ]] || fail "process $1 is root"
 }
 
 # status_field PID NAME

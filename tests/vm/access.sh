@@ -122,33 +122,56 @@ test_a_new_member_is_told_to_log_in_again() {
 	assert_says "$WORK/doctor" "log out and in again"
 }
 
-# check_what_a_member_keeps CAPABILITIES
-check_what_a_member_keeps() {
-	prepare
-	follow_doctor
+is_replaced() {
+	local capture
+	capture=$(capture_of "$RUNNING")
+	[ "$capture" != "$1" ] && [ "$(status_field "$capture" Seccomp)" = 2 ]
+}
+
+# check_seal_through_hotplug [sudo]: as the player. CPU 1 goes and returns twice.
+check_seal_through_hotplug() {
+	local capture
+	: >"$WORK/lines"
 	launch "$WORK/lines" "$WORK/err" setpriv --reuid player --regid player --init-groups \
-		--reset-env "$OVERLAY" --display none --json --summary "$WORK/summary"
+		--reset-env "$@" "$OVERLAY" --display none --json --interval 200 \
+		--summary "$WORK/summary" --output-dir "$WORK/saved"
 	RUNNING=$STARTED
 	wait_until test -s "$WORK/lines"
-	assert_equal "$(status_field "$STARTED" CapPrm)" 0000000000000000
-	assert_equal "$(status_field "$(capture_of "$STARTED")" CapPrm)" "$1"
-	assert_status 2 as player ls "/proc/$(capture_of "$STARTED")/fd"
-	echo 0 >/sys/devices/system/cpu/cpu1/online
-	echo 1 >/sys/devices/system/cpu/cpu1/online
-	sleep 0.5
+	(($# == 0)) || RUNNING=$(xargs <"/proc/$STARTED/task/$STARTED/children")
+	assert_equal "$(status_field "$RUNNING" CapPrm)" 0000000000000000
+	taskset -c 1 "${SYNCOBJ_CLIENT}_64" every 2 >"$WORK/before.json"
+	for _ in 1 2; do
+		capture=$(capture_of "$RUNNING")
+		assert_sealed "$capture"
+		assert_status 2 as player ls "/proc/$capture/fd"
+		echo 0 >/sys/devices/system/cpu/cpu1/online
+		await_intervals 2
+		# A CPU that only goes leaves no gap.
+		assert_equal "$(capture_of "$RUNNING")" "$capture"
+		echo 1 >/sys/devices/system/cpu/cpu1/online
+		wait_until is_replaced "$capture"
+	done
+	assert_sealed "$(capture_of "$RUNNING")"
 	taskset -c 1 "${SYNCOBJ_CLIENT}_32" crowd 2 >"$WORK/truth.json"
-	stop_overlay
+	save_bundle
+	kill "$RUNNING"
+	await_exit "$STARTED"
 	assert_exact
+	assert_waits_match "$WORK/summary" "$WORK/before.json"
+	assert_note "$WORK/summary" "an unknown number of events lost"
+	"$OVERLAY" report --json "$BUNDLE.perf.data" >"$WORK/replayed"
+	assert_waits_match "$WORK/replayed" "$WORK/truth.json"
 }
 
-test_a_member_keeps_only_what_a_returning_cpu_needs() {
-	# CAP_PERFMON, CAP_SYS_ADMIN and CAP_IPC_LOCK.
-	check_what_a_member_keeps 0000004000204000
+test_a_members_capture_process_is_sealed_through_hotplug() {
+	prepare
+	follow_doctor
+	check_seal_through_hotplug
 }
 
-test_cap_sys_admin_is_given_up_where_the_kernel_does_without() {
-	set_paranoid 2
-	check_what_a_member_keeps 0000004000004000
+test_sudos_capture_process_is_sealed_through_hotplug() {
+	prepare
+	check_seal_through_hotplug sudo
 }
 
 test_a_member_may_not_say_where_tracefs_is() {

@@ -1,7 +1,9 @@
 #include "hotplug.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/netlink.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <time.h>
@@ -27,8 +29,11 @@ void hotplug_init(struct hotplug *hotplug)
 
 	hotplug->fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
 			     NETLINK_KOBJECT_UEVENT);
-	if (hotplug->fd >= 0 && bind(hotplug->fd, (void *)&address, sizeof(address)) != 0)
-		hotplug_finish(hotplug);
+	if (hotplug->fd >= 0 && bind(hotplug->fd, (void *)&address, sizeof(address)) != 0) {
+		close(hotplug->fd);
+		hotplug->fd = -1;
+	}
+	hotplug->online_fd = open("/sys/devices/system/cpu/online", O_RDONLY | O_CLOEXEC);
 	hotplug->suspended_ns = suspended_ns();
 	hotplug->checked_ns = monotonic_ns();
 }
@@ -37,7 +42,25 @@ void hotplug_finish(struct hotplug *hotplug)
 {
 	if (hotplug->fd >= 0)
 		close(hotplug->fd);
-	hotplug->fd = -1;
+	if (hotplug->online_fd >= 0)
+		close(hotplug->online_fd);
+	hotplug->fd = hotplug->online_fd = -1;
+}
+
+/* The file holds a list such as "0-3,6". */
+size_t hotplug_count_online(const struct hotplug *hotplug)
+{
+	char list[4096] = "", *at = list;
+	size_t count = 0;
+
+	if (pread(hotplug->online_fd, list, sizeof(list) - 1, 0) <= 0)
+		return 0;
+	do {
+		unsigned long first = strtoul(at, &at, 10);
+
+		count += *at == '-' ? strtoul(at + 1, &at, 10) - first + 1 : 1;
+	} while (*at++ == ',');
+	return count;
 }
 
 /* A message is only a hint to look, so it does not matter who sent it. */

@@ -9,6 +9,7 @@
 
 struct hotplug {
 	int fd; /* to poll for reading; -1 where the kernel's announcements cannot be heard */
+	int online_fd;
 	int64_t suspended_ns, checked_ns;
 };
 
@@ -16,5 +17,8 @@ void hotplug_init(struct hotplug *hotplug);
 void hotplug_finish(struct hotplug *hotplug);
 
 bool hotplug_has_news(struct hotplug *hotplug, bool is_readable);
+
+/* 0 if sysfs does not say. */
+size_t hotplug_count_online(const struct hotplug *hotplug);
 
 #endif

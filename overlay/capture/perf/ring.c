@@ -33,7 +33,7 @@ static int try_event(struct perf_event_attr *attr, int32_t cpu)
 	if (fd >= 0 || (errno != EACCES && errno != EPERM))
 		return fd;
 
-	/* Raised only on a kernel that proves to want it, and then kept for CPUs that return. */
+	/* Raised only on a kernel that proves to want it. */
 	int error = errno;
 
 	if (rights_raise(CAP_SYS_ADMIN)) {

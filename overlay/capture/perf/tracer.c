@@ -1,6 +1,6 @@
 #include "tracer.h"
 
-#include "common/own_events.h"
+#include "common/event.h"
 #include "tracefs.h"
 
 #include <errno.h>
@@ -100,7 +100,7 @@ static int add_sources(struct tracer *tracer, size_t first, size_t count)
 		error = describe_source(tracer, first + i, &sources[i]);
 		for (size_t ring = 0; !error && ring < tracer->ring_count; ring++) {
 			error = ring_add(tracer->rings[ring], &sources[i]);
-			/* That CPU has just gone offline, and will be opened anew if it returns. */
+			/* That CPU has just gone offline, and its return starts a new process. */
 			if (error == ENODEV)
 				error = 0;
 		}
@@ -238,64 +238,11 @@ uint32_t tracer_pending_limit(const struct tracer *tracer)
 	return (uint32_t)max_i64(10, 2 * (int64_t)tracer->cpu_limit);
 }
 
-static bool has_ring(const struct tracer *tracer, int32_t cpu)
+size_t tracer_count_live_rings(const struct tracer *tracer)
 {
-	for (size_t i = 0; i < tracer->ring_count; i++) {
-		if (tracer->rings[i]->cpu == cpu)
-			return true;
-	}
-	return false;
-}
+	size_t count = 0;
 
-/* Returns 0 or an errno, which is ENODEV for a CPU that is offline. */
-static int reopen_ring(struct tracer *tracer, int32_t cpu)
-{
-	enum capture_outcome failure;
-	struct ring *ring = ring_open(cpu, tracer->ring_size, &failure);
-	int error = ring ? 0 : errno;
-
-	for (size_t i = 0; ring && !error && i < tracer->source_count; i++)
-		error = ring_add(ring, &tracer->sources[i]);
-	if (!ring || error)
-		ring_close(ring);
-	else
-		tracer->rings[tracer->ring_count++] = ring;
-	return error;
-}
-
-void tracer_follow_cpus(struct tracer *tracer, const struct drain *drain)
-{
-	struct record_sink sink = send_queue_sink(drain->queue);
-	size_t alive = 0;
-
-	/* Dead rings go to the end, and are closed once what they hold has been taken. */
-	for (size_t i = 0; i < tracer->ring_count; i++) {
-		struct ring *ring = tracer->rings[i];
-
-		if (ring_is_alive(ring)) {
-			tracer->rings[i] = tracer->rings[alive];
-			tracer->rings[alive++] = ring;
-		}
-	}
-	drain_rings(drain, tracer->rings, tracer->ring_count, drain->now_ns());
-	while (tracer->ring_count > alive)
-		ring_close(tracer->rings[--tracer->ring_count]);
-
-	for (int32_t cpu = 0; cpu < tracer->cpu_limit; cpu++) {
-		int error = has_ring(tracer, cpu) ? ENODEV : reopen_ring(tracer, cpu);
-		char text[160];
-
-		if (error == ENODEV)
-			continue;
-		/* It has run unwatched since some time after the last horizon. */
-		tracer_enable(tracer);
-		send_queue_lose(drain->queue, 0, drain->now_ns(), 0);
-		if (error) {
-			snprintf(text, sizeof(text),
-				 "CPU %d came online and cannot be traced (%s), so figures are too "
-				 "low. Start gpu-overlay again.",
-				 cpu, strerror(error));
-			own_note_put(&sink, drain->now_ns(), "cpus", "a CPU is not traced", text);
-		}
-	}
+	for (size_t i = 0; i < tracer->ring_count; i++)
+		count += ring_is_alive(tracer->rings[i]);
+	return count;
 }

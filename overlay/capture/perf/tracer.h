@@ -1,4 +1,4 @@
-/* Chooses from the catalog what this kernel offers, and keeps it open on every online CPU. */
+/* Chooses from the catalog what this kernel offers, and opens it on every online CPU. */
 #ifndef CAPTURE_TRACER_H
 #define CAPTURE_TRACER_H
 
@@ -27,7 +27,7 @@ void tracer_disable(const struct tracer *tracer);
 /* How many threads can be inside a probed function before the kernel misses returns. */
 uint32_t tracer_pending_limit(const struct tracer *tracer);
 
-/* Closes the rings of CPUs that have been offline, and opens those of CPUs that have come. */
-void tracer_follow_cpus(struct tracer *tracer, const struct drain *drain);
+/* Those whose CPU has been online all along. It interrupts each CPU. */
+size_t tracer_count_live_rings(const struct tracer *tracer);
 
 #endif

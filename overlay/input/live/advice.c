@@ -206,6 +206,14 @@ void capture_advise(struct capture_advice *advice, const struct capture_access *
 		    strerror(reply->error));
 		SET(remedy, "Allow more locked memory:");
 		SET(command, "sudo sysctl kernel.perf_event_mlock_kb=8192");
+	} else if (reply->outcome == CAPTURE_SEAL_FAILED) {
+		SET(brief, "No waits: privilege cannot be given up");
+		SET(cause,
+		    "Waits cannot be seen, because gpu-overlay-capture could not give up its "
+		    "privilege (%s), and does not run with it.",
+		    strerror(reply->error));
+		SET(remedy, "It needs a kernel with seccomp filters and, as root, CAP_SETUID and "
+			    "CAP_SETGID.");
 	} else if (is_refusal) {
 		advise_on_refusal(advice, access, reply);
 	} else if (reply->outcome == CAPTURE_TRACEFS_FAILED && reply->error != EMFILE) {

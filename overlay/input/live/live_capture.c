@@ -1,28 +1,28 @@
-/* Starts the capture program, and talks to it. */
+/*
+ * Talks to the capture program. A sealed process cannot open events on a CPU that comes online, as
+ * all but one do after a suspend. It says so, and is stopped and replaced by a fresh one, which
+ * counts the time between them as a gap. The caller sees one source throughout.
+ */
 #include "input/capture_access.h"
+
+#include "process.h"
+#include "streams.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#define PROGRAM_NAME "gpu-overlay-capture"
-
-/* Room for a whole tick, so that it takes one write and wakes us once. */
-enum { PIPE_SIZE = 1 << 20 };
-
-enum { END_TIMEOUT_MS = 1000 };
-
 struct capture {
-	pid_t pid; /* 0 if it could not be started */
-	int control_fd, stream_fd;
-	struct source *source; /* takes over `stream_fd` */
+	struct source source; /* its `fd` is a copy of the current stream's, or -1 */
+	struct capture_launcher launcher;
+	struct capture_process process, replaced;
+	struct streams streams;
+	bool is_stopping, is_replacing;
+
 	struct capture_access access;
 	struct capture_request request;
 	struct capture_reply reply;
@@ -30,72 +30,104 @@ struct capture {
 	bool has_grants;
 };
 
-/* Beside ourselves, and never from PATH: under sudo it runs as root. Returns 0 or an errno. */
-static int find_program(char path[PATH_MAX])
+static bool send_request(struct capture *capture, enum capture_verb verb)
 {
-	ssize_t size = readlink("/proc/self/exe", path, PATH_MAX - sizeof(PROGRAM_NAME));
-	int error = size < 0 ? errno : 0;
-	char *slash = size > 0 ? memrchr(path, '/', (size_t)size) : NULL;
-
-	memcpy(slash ? slash + 1 : path, PROGRAM_NAME, sizeof(PROGRAM_NAME));
-	return error;
+	capture->request.verb = verb;
+	return send(capture->process.control_fd, &capture->request, sizeof(capture->request),
+		    MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
 }
 
-/* In a session of its own, so that Ctrl+C leaves it to hand over the last events. */
-static int run_program(struct capture *capture, int control_fd, int stream_fd)
+static struct capture_reply ask_to_start(struct capture *capture)
 {
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
+	int fd = capture->process.control_fd;
+	struct capture_reply reply;
 
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, control_fd, STDIN_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, stream_fd, STDOUT_FILENO);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-
-	int error = posix_spawn(&capture->pid, capture->access.program, &actions, &attributes,
-				(char *[]){ PROGRAM_NAME, NULL }, (char *[]){ NULL });
-
-	posix_spawnattr_destroy(&attributes);
-	posix_spawn_file_actions_destroy(&actions);
-	if (error)
-		capture->pid = 0;
-	return error;
+	sensor_grants_close(&capture->grants);
+	capture->has_grants = !capture->access.spawn_error &&
+			      send_request(capture, CAPTURE_VERB_START) &&
+			      sensor_grants_receive(fd, &capture->grants);
+	if (capture->has_grants &&
+	    TEMP_FAILURE_RETRY(recv(fd, &reply, sizeof(reply), 0)) == sizeof(reply) &&
+	    reply.version == CAPTURE_PROTOCOL_VERSION)
+		return reply;
+	return (struct capture_reply){ .outcome = CAPTURE_NOT_RUNNING,
+				       .error = capture->access.spawn_error };
 }
 
-static void close_if_open(int fd)
+static bool start_stream(struct capture *capture)
 {
-	if (fd >= 0)
-		close(fd);
+	int *fd = &capture->source.fd, stream_fd = capture->process.stream_fd;
+
+	capture->reply = ask_to_start(capture);
+	if (capture->reply.outcome != CAPTURE_STARTED)
+		return false;
+
+	int copy = *fd < 0 ? fcntl(stream_fd, F_DUPFD_CLOEXEC, 0) : dup3(stream_fd, *fd, O_CLOEXEC);
+
+	if (copy < 0) {
+		capture->reply.outcome = CAPTURE_PERF_FAILED;
+		capture->reply.error = errno;
+		return false;
+	}
+	*fd = copy;
+	streams_add(&capture->streams, stream_fd);
+	capture->process.stream_fd = -1;
+	return true;
+}
+
+static bool replace_process(struct capture *capture, struct error *error)
+{
+	struct capture_advice advice;
+
+	/* The latest is still closing its events, which the fresh one need not wait for. */
+	capture_process_finish(&capture->replaced);
+	capture->replaced = capture->process;
+	capture->access.spawn_error = capture_process_init(&capture->process, &capture->launcher);
+	capture->request.gap_from_ns = capture->streams.horizon_ns + 1;
+	capture->is_replacing = false;
+	if (start_stream(capture)) {
+		/* The sensors have the first process's. */
+		sensor_grants_close(&capture->grants);
+		return true;
+	}
+	capture_advise(&advice, &capture->access, &capture->reply);
+	return error_set(error, "a CPU came online, and tracing could not start again. %s",
+			 advice.cause);
+}
+
+static enum source_step next_record(struct source *source, struct record *record,
+				    struct error *error)
+{
+	struct capture *capture = CONTAINER_OF(source, struct capture, source);
+
+	for (;;) {
+		enum source_step step = streams_next(&capture->streams, record, error);
+
+		if (capture->streams.has_untraced_cpu && !capture->is_replacing) {
+			capture->is_replacing = true;
+			send_request(capture, CAPTURE_VERB_STOP);
+		}
+		if (step != SOURCE_END || !capture->is_replacing || capture->is_stopping)
+			return step;
+		if (!replace_process(capture, error))
+			return SOURCE_FAILED;
+	}
 }
 
 struct capture *capture_spawn(void)
 {
+	static const struct source_ops ops = { .next = next_record };
 	struct capture *capture = allocate(1, sizeof(*capture));
-	int control[2] = { -1, -1 }, stream[2] = { -1, -1 };
-	int error = find_program(capture->access.program);
+	int error = capture_launcher_init(&capture->launcher, privilege_is_borrowed());
 
-	if (!error && (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, control) != 0 ||
-		       pipe2(stream, O_CLOEXEC | O_NONBLOCK) != 0))
-		error = errno;
-	if (!error) {
-		fcntl(stream[0], F_SETPIPE_SZ, PIPE_SIZE);
-		error = run_program(capture, control[1], stream[1]);
-	}
-	close_if_open(control[1]);
-	close_if_open(stream[1]);
-	capture->control_fd = control[0];
-	capture->stream_fd = stream[0];
-	capture->access.spawn_error = error;
+	capture->source = (struct source){ .ops = &ops, .fd = -1 };
+	capture->replaced = (struct capture_process){ .control_fd = -1, .stream_fd = -1 };
+	capture->process = capture->replaced;
+	capture->access.spawn_error =
+		error ? error : capture_process_init(&capture->process, &capture->launcher);
+	memcpy(capture->access.program, capture->launcher.program, PATH_MAX);
 	capture_access_read(&capture->access);
 	return capture;
-}
-
-static bool send_request(struct capture *capture, enum capture_verb verb)
-{
-	capture->request.verb = verb;
-	return send(capture->control_fd, &capture->request, sizeof(capture->request),
-		    MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
 }
 
 static int64_t clamp(int64_t value, int64_t lowest, int64_t highest)
@@ -103,12 +135,10 @@ static int64_t clamp(int64_t value, int64_t lowest, int64_t highest)
 	return min_i64(max_i64(value, lowest), highest);
 }
 
-static struct capture_reply ask_to_start(struct capture *capture,
-					 const struct capture_options *options)
+static bool write_request(struct capture *capture, const struct capture_options *options)
 {
 	struct capture_request *request = &capture->request;
 	const char *tracefs = options->tracefs ? options->tracefs : "";
-	struct capture_reply reply;
 
 	*request = (struct capture_request){
 		.version = CAPTURE_PROTOCOL_VERSION,
@@ -119,20 +149,14 @@ static struct capture_reply ask_to_start(struct capture *capture,
 	if (options->ring_kib)
 		request->ring_kib = (uint32_t)clamp(options->ring_kib, CAPTURE_RING_KIB_MIN,
 						    CAPTURE_RING_KIB_MAX);
-	if (strlen(tracefs) >= sizeof(request->tracefs))
-		return (struct capture_reply){ .outcome = CAPTURE_TRACEFS_FAILED,
-					       .error = ENAMETOOLONG,
-					       .tracefs_place = TRACEFS_GIVEN };
+	if (strlen(tracefs) >= sizeof(request->tracefs)) {
+		capture->reply = (struct capture_reply){ .outcome = CAPTURE_TRACEFS_FAILED,
+							 .error = ENAMETOOLONG,
+							 .tracefs_place = TRACEFS_GIVEN };
+		return false;
+	}
 	memcpy(request->tracefs, tracefs, strlen(tracefs));
-	capture->has_grants = capture->pid && send_request(capture, CAPTURE_VERB_START) &&
-			      sensor_grants_receive(capture->control_fd, &capture->grants);
-	if (capture->has_grants &&
-	    TEMP_FAILURE_RETRY(recv(capture->control_fd, &reply, sizeof(reply), 0)) ==
-		    sizeof(reply) &&
-	    reply.version == CAPTURE_PROTOCOL_VERSION)
-		return reply;
-	return (struct capture_reply){ .outcome = CAPTURE_NOT_RUNNING,
-				       .error = capture->access.spawn_error };
+	return true;
 }
 
 bool capture_start(struct capture *capture, const struct capture_options *options,
@@ -140,12 +164,8 @@ bool capture_start(struct capture *capture, const struct capture_options *option
 {
 	struct capture_advice advice;
 
-	capture->reply = ask_to_start(capture, options);
-	if (capture->reply.outcome == CAPTURE_STARTED) {
-		capture->source = source_open_perf_stream(capture->stream_fd);
-		capture->stream_fd = -1;
+	if (write_request(capture, options) && start_stream(capture))
 		return true;
-	}
 	capture_advise(&advice, &capture->access, &capture->reply);
 	snprintf(obstacle->brief, sizeof(obstacle->brief), "%s", advice.brief);
 	snprintf(obstacle->text, sizeof(obstacle->text), "%s %s%s%s", advice.cause, advice.remedy,
@@ -160,7 +180,7 @@ struct sensor_grants *capture_grants(struct capture *capture)
 
 struct source *capture_source(struct capture *capture)
 {
-	return capture->source;
+	return &capture->source;
 }
 
 const struct capture_access *capture_access_of(const struct capture *capture)
@@ -181,21 +201,20 @@ void capture_set_tick(struct capture *capture, int64_t tick_ns)
 
 void capture_stop(struct capture *capture)
 {
+	capture->is_stopping = true;
 	send_request(capture, CAPTURE_VERB_STOP);
 }
 
 void capture_destroy(struct capture *capture)
 {
-	struct pollfd hangup = { .fd = capture->control_fd };
-
-	shutdown(capture->control_fd, SHUT_WR);
-	close_if_open(capture->stream_fd);
-	source_destroy(capture->source);
+	if (capture->source.fd >= 0)
+		close(capture->source.fd);
+	streams_finish(&capture->streams);
 	sensor_grants_close(&capture->grants);
-	/* The kernel can take seconds to remove a large machine's probes, and needs nobody for it.
-	 */
-	if (capture->pid && poll(&hangup, 1, END_TIMEOUT_MS) > 0)
-		TEMP_FAILURE_RETRY(waitpid(capture->pid, NULL, 0));
-	close_if_open(capture->control_fd);
+
+	bool have_ended = capture_process_finish(&capture->process);
+
+	have_ended &= capture_process_finish(&capture->replaced);
+	capture_launcher_finish(&capture->launcher, have_ended);
 	free(capture);
 }

@@ -119,6 +119,11 @@ static bool undo_setuid(struct error *error)
 	return true;
 }
 
+bool privilege_is_borrowed(void)
+{
+	return getuid() == 0 && (getenv("SUDO_UID") || getenv("DOAS_USER") || getenv("PKEXEC_UID"));
+}
+
 bool privilege_drop(struct error *error)
 {
 	if (geteuid() != 0)
