@@ -24,6 +24,12 @@ void sensors_close(struct sensors *sensors);
 void sensors_notice_client(struct sensors *sensors, int32_t pid);
 
 /*
+ * The gauges that are on display, one bit for each enum gauge_kind; at first none. Those whose
+ * polling can make a game stutter, NVIDIA's clock and power, are read only while they are.
+ */
+void sensors_set_shown(struct sensors *sensors, uint32_t kinds);
+
+/*
  * Reads everything once and puts it, stamped `time_ns`, as our own events. The first call
  * describes the GPUs; rates begin with the second.
  */

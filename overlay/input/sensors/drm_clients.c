@@ -197,9 +197,9 @@ void drm_clients_destroy(struct drm_clients *clients)
 	free(clients);
 }
 
-void drm_clients_notice(struct drm_clients *clients, int32_t pid)
+bool drm_clients_notice(struct drm_clients *clients, int32_t pid)
 {
-	scanner_notice(clients->scanner, pid);
+	return scanner_notice(clients->scanner, pid);
 }
 
 /* Ids are unique only on their device. */
@@ -249,7 +249,7 @@ static void read_handle(struct drm_clients *clients, struct handle *handle, int6
 			client_usage_advance(&client->usage, &info, time_ns);
 			client->is_fresh = true;
 		}
-		if (handle->gpu)
+		if (handle->gpu && !handle->gpu->nvidia)
 			gpu_saw_fdinfo(handle->gpu, info.engine_count > 0);
 	}
 	if (handle->client && handle->client != client)
@@ -321,7 +321,8 @@ static void add_to_gpu(struct gpu *gpu, const struct client_usage *usage)
 		gpu_add_client_part(gpu, GAUGE_VRAM_USED, "", (double)usage->info.vram_bytes);
 }
 
-static void put_holder(const struct holder *holder, int64_t time_ns, const struct record_sink *sink)
+static void put_holder(const struct gpus *gpus, const struct holder *holder, int64_t time_ns,
+		       const struct record_sink *sink)
 {
 	struct process_usage process;
 
@@ -339,7 +340,26 @@ static void put_holder(const struct holder *holder, int64_t time_ns, const struc
 		client->owner = NULL;
 		client->is_fresh = false;
 	}
+	for (size_t i = 0; i < gpus->count; i++)
+		nvidia_add_usage(gpus->items[i].nvidia, holder->pid, &process);
 	process_usage_put(&process, holder->pid, time_ns, sink);
+}
+
+/* NVIDIA's driver needs no DRM node. A process on several GPUs is put with the first of them. */
+static void put_nvidia_process(const struct drm_clients *clients, size_t first_gpu, int32_t pid,
+			       int64_t time_ns, const struct record_sink *sink)
+{
+	struct process_usage process;
+
+	if (map_get(&clients->holders_by_pid, (uint64_t)pid))
+		return;
+	process_usage_clear(&process);
+	for (size_t i = 0; i < clients->gpus->count; i++) {
+		if (nvidia_add_usage(clients->gpus->items[i].nvidia, pid, &process) &&
+		    i < first_gpu)
+			return;
+	}
+	process_usage_put(&process, pid, time_ns, sink);
 }
 
 static void explain_denials(struct drm_clients *clients, int64_t time_ns,
@@ -375,6 +395,12 @@ void drm_clients_collect(struct drm_clients *clients, int64_t time_ns,
 	each_handle(clients, claim, time_ns);
 	for (struct list *link = clients->holders.next; link != &clients->holders;
 	     link = link->next)
-		put_holder(CONTAINER_OF(link, struct holder, link), time_ns, sink);
+		put_holder(clients->gpus, CONTAINER_OF(link, struct holder, link), time_ns, sink);
+	for (size_t i = 0; i < clients->gpus->count; i++) {
+		const struct nvidia *nvidia = clients->gpus->items[i].nvidia;
+
+		for (size_t j = 0; j < nvidia_process_count(nvidia); j++)
+			put_nvidia_process(clients, i, nvidia_pid_at(nvidia, j), time_ns, sink);
+	}
 	explain_denials(clients, time_ns, sink);
 }

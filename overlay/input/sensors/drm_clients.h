@@ -10,7 +10,8 @@ struct drm_clients *drm_clients_create(int procfs, const char *procfs_path,
 				       const struct gpus *gpus);
 void drm_clients_destroy(struct drm_clients *clients);
 
-void drm_clients_notice(struct drm_clients *clients, int32_t pid);
+/* Returns whether that is news. */
+bool drm_clients_notice(struct drm_clients *clients, int32_t pid);
 
 /* Puts usage and memory, and adds them to the GPUs. Reads no client of a GPU that is not awake. */
 void drm_clients_collect(struct drm_clients *clients, int64_t time_ns,

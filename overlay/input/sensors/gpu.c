@@ -15,13 +15,20 @@
 #define IDLE_AFTER_VAIN_REST_NS (60 * NS_PER_S)
 #define REST_MARGIN_NS (3 * NS_PER_S)
 
+/* NVIDIA's driver keeps idle timers of its own, which sysfs does not show. */
+#define NVIDIA_REST_NS (20 * NS_PER_S)
+
+enum { RAVEN_ID = 0x15dd, PICASSO_ID = 0x15d8 };
 enum { USUAL_AUTOSUSPEND_MS = 5000, LONGEST_AUTOSUSPEND_MS = 30000 };
 
 void gpu_init(struct gpu *gpu, const struct card *card, int sysfs, struct sensor_grants *grants)
 {
 	char pmu[SENSOR_GRANT_NAME_SIZE];
 
-	*gpu = (struct gpu){ .card = card, .name = gpu_name_of(card) };
+	*gpu = (struct gpu){ .card = card,
+			     .name = gpu_name_of(card),
+			     .nvidia = nvidia_create(card),
+			     .sysfs = sysfs };
 	if (pmu_of_card(sysfs, card, pmu)) {
 		int cause;
 
@@ -36,6 +43,7 @@ void gpu_init(struct gpu *gpu, const struct card *card, int sysfs, struct sensor
 
 void gpu_finish(struct gpu *gpu)
 {
+	nvidia_destroy(gpu->nvidia);
 	pmu_gauges_destroy(gpu->pmu);
 	file_gauges_finish(&gpu->files);
 	kept_file_close(&gpu->power_status);
@@ -91,16 +99,22 @@ static struct attribute_path pmu_remark(const struct gpu *gpu)
 	}
 }
 
-void gpu_describe(const struct gpu *gpu, int64_t time_ns, const struct record_sink *sink)
+static void put_identity(const struct gpu *gpu, int64_t time_ns, const struct record_sink *sink)
 {
-	struct attribute_path remark = pmu_remark(gpu);
-
 	own_event_put(sink, &(struct event){ .kind = EVENT_GPU,
 					     .time_ns = time_ns,
 					     .gpu = { gpu->card->number, gpu->is_chosen,
 						      gpu->card->device, gpu->name.driver,
 						      gpu->name.model } });
-	explain_missing(gpu, time_ns, sink);
+}
+
+void gpu_describe(const struct gpu *gpu, int64_t time_ns, const struct record_sink *sink)
+{
+	struct attribute_path remark = pmu_remark(gpu);
+
+	put_identity(gpu, time_ns, sink);
+	if (!gpu->nvidia)
+		explain_missing(gpu, time_ns, sink);
 	if (remark.text[0])
 		put_note(gpu, "pmu", remark.text, time_ns, sink);
 }
@@ -128,7 +142,8 @@ static enum gpu_state next_state(struct gpu *gpu, int64_t time_ns)
 		gpu->rest_from_ns = time_ns + IDLE_BEFORE_REST_NS;
 	if (time_ns >= gpu->rest_from_ns) {
 		if (card_may_sleep(gpu->card))
-			gpu->rest_until_ns = time_ns + rest_length_ns(gpu->card);
+			gpu->rest_until_ns = time_ns + (gpu->nvidia ? NVIDIA_REST_NS
+								    : rest_length_ns(gpu->card));
 		gpu->rest_from_ns = max_i64(gpu->rest_until_ns, time_ns) + IDLE_AFTER_VAIN_REST_NS;
 	}
 	return time_ns < gpu->rest_until_ns ? GPU_RESTING : GPU_AWAKE;
@@ -140,7 +155,42 @@ void gpu_end_rest(struct gpu *gpu)
 	gpu->rest_until_ns = 0;
 }
 
-void gpu_read(struct gpu *gpu, int64_t time_ns)
+static void read_nvidia(struct gpu *gpu, uint32_t shown_kinds, int64_t time_ns)
+{
+	gpu->nvidia_reading = NULL;
+	if (gpu->state == GPU_AWAKE)
+		gpu->nvidia_reading = nvidia_poll(gpu->nvidia, shown_kinds, time_ns);
+	else
+		nvidia_release(gpu->nvidia);
+	for (size_t i = 0; gpu->nvidia_reading && i < gpu->nvidia_reading->gauges.count; i++) {
+		const struct reading *reading = &gpu->nvidia_reading->gauges.items[i];
+
+		gauge_set_add(&gpu->readings, reading->kind, reading->engine,
+			      (double)reading->value);
+	}
+}
+
+/*
+ * On Raven and Picasso, gpu_busy_percent can be stuck at 100. A full load shows in the clients'
+ * fdinfo too, unless it is a ROCm job's, and those processes are listed by KFD.
+ */
+static void drop_stuck_load(struct gpu *gpu)
+{
+	struct reading *load = gauge_set_find(&gpu->readings, GAUGE_BUSY, "");
+	char pid[LABEL_SIZE];
+	bool has_rocm_job = false;
+
+	if (!load || load->value < SHARE_WHOLE ||
+	    (gpu->card->product_id != RAVEN_ID && gpu->card->product_id != PICASSO_ID))
+		return;
+	for (char digit[2] = "1"; digit[0] <= '9' && !has_rocm_job; digit[0]++)
+		has_rocm_job =
+			folder_first(gpu->sysfs, "class/kfd/kfd/proc", digit, pid, sizeof(pid));
+	if (!has_rocm_job)
+		*load = gpu->readings.items[--gpu->readings.count];
+}
+
+void gpu_read(struct gpu *gpu, uint32_t shown_kinds, int64_t time_ns)
 {
 	gpu->state = next_state(gpu, time_ns);
 	gpu->readings.count = 0;
@@ -151,6 +201,9 @@ void gpu_read(struct gpu *gpu, int64_t time_ns)
 		pmu_gauges_read(gpu->pmu, &gpu->readings);
 	if (gpu->state == GPU_AWAKE)
 		file_gauges_read(&gpu->files, time_ns, &gpu->readings);
+	if (gpu->nvidia)
+		read_nvidia(gpu, shown_kinds, time_ns);
+	drop_stuck_load(gpu);
 }
 
 void gpu_add_client_part(struct gpu *gpu, enum gauge_kind kind, const char *engine, double part)
@@ -209,8 +262,27 @@ static int64_t highest_busy_share(const struct gauge_set *readings)
 	return highest;
 }
 
+static void put_nvidia_facts(struct gpu *gpu, int64_t time_ns, const struct record_sink *sink)
+{
+	const struct nvidia_reading *reading = gpu->nvidia_reading;
+	bool has_failed = reading->failure.text[0] != '\0';
+
+	if (reading->name[0] && strcmp(reading->name, gpu->name.model) != 0) {
+		copy_text(gpu->name.model, sizeof(gpu->name.model), reading->name);
+		put_identity(gpu, time_ns, sink);
+	}
+	if (has_failed != gpu->has_explained_nvml)
+		put_note(gpu, "nvml",
+			 has_failed ? path_of("its load is n/a: %s", reading->failure.text).text
+				    : "",
+			 time_ns, sink);
+	gpu->has_explained_nvml = has_failed;
+}
+
 void gpu_put(struct gpu *gpu, int64_t time_ns, const struct record_sink *sink)
 {
+	if (gpu->nvidia_reading)
+		put_nvidia_facts(gpu, time_ns, sink);
 	explain_no_times(gpu, time_ns, sink);
 	if (fill_in_from_clients(gpu) && !gpu->has_explained_sums) {
 		put_note(gpu, "sums",
@@ -224,7 +296,7 @@ void gpu_put(struct gpu *gpu, int64_t time_ns, const struct record_sink *sink)
 
 	int64_t busy = highest_busy_share(&gpu->readings);
 
-	if (busy >= 0 && !(file_gauges_kinds(&gpu->files) & 1U << GAUGE_BUSY))
+	if (busy >= 0)
 		gauge_set_add(&gpu->readings, GAUGE_BUSY, "", (double)busy);
 	if (busy > 0)
 		gpu_end_rest(gpu);

@@ -4,6 +4,7 @@
 
 #include "file_gauges.h"
 #include "gpu_name.h"
+#include "nvidia.h"
 #include "pmu_gauges.h"
 
 enum gpu_state {
@@ -23,6 +24,10 @@ struct gpu {
 	struct pmu_gauges *pmu;
 	int pmu_failure; /* an errno, or 0 where it has none or that is open */
 	struct file_gauges files;
+	struct nvidia *nvidia;                       /* NULL under other drivers */
+	const struct nvidia_reading *nvidia_reading; /* of this refresh, or NULL */
+	bool has_explained_nvml;
+	int sysfs; /* not its own */
 	struct kept_file power_status;
 	uint32_t kinds; /* one bit for each enum gauge_kind that has a source */
 
@@ -45,7 +50,7 @@ void gpu_finish(struct gpu *gpu);
 void gpu_describe(const struct gpu *gpu, int64_t time_ns, const struct record_sink *sink);
 
 /* A refresh begins with this, which settles `state`, and ends with gpu_put(). */
-void gpu_read(struct gpu *gpu, int64_t time_ns);
+void gpu_read(struct gpu *gpu, uint32_t shown_kinds, int64_t time_ns);
 void gpu_put(struct gpu *gpu, int64_t time_ns, const struct record_sink *sink);
 
 /* Adds one client's part of a gauge, for use where the GPU itself does not give it. */

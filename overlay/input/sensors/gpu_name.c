@@ -92,7 +92,11 @@ static void ask_pci_ids(const struct card *card, struct gpu_name *name)
 		const char *bracket = strchr(model, '[');
 
 		model = bracket ? bracket + 1 : model;
-		snprintf(name->model, sizeof(name->model), "%s%.*s", brand_of(card->vendor_id),
+
+		const char *brand = brand_of(card->vendor_id);
+
+		snprintf(name->model, sizeof(name->model), "%s%.*s",
+			 strncasecmp(model, brand, strlen(brand)) == 0 ? "" : brand,
 			 (int)strcspn(model, "]"), model);
 	}
 	pci_cleanup(pci);
@@ -103,7 +107,10 @@ struct gpu_name gpu_name_of(const struct card *card)
 	struct gpu_name name = { 0 };
 
 	copy_text(name.driver, sizeof(name.driver), card->driver);
-	ask_driver(card, &name);
+	/* Opening NVIDIA's node starts its GPU, which can take a second. NVML gives the name later.
+	 */
+	if (strcmp(card->driver, "nvidia") != 0)
+		ask_driver(card, &name);
 	if (!name.model[0] && card->vendor_id)
 		ask_pci_ids(card, &name);
 	if (!name.model[0])

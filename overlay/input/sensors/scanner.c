@@ -99,14 +99,15 @@ void scanner_look_again(struct scanner *scanner, int32_t pid)
 	process->pause_ns = 0;
 }
 
-void scanner_notice(struct scanner *scanner, int32_t pid)
+bool scanner_notice(struct scanner *scanner, int32_t pid)
 {
 	struct process *process = pid > 0 ? process_of(scanner, pid) : NULL;
 
-	if (process && !process->was_noticed) {
-		process->was_noticed = true;
-		scanner_look_again(scanner, pid);
-	}
+	if (!process || process->was_noticed)
+		return false;
+	process->was_noticed = true;
+	scanner_look_again(scanner, pid);
+	return true;
 }
 
 static void forget_gone(struct scanner *scanner)

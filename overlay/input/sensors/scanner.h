@@ -29,8 +29,8 @@ struct scanner *scanner_create(int procfs,
 			       void *context);
 void scanner_destroy(struct scanner *scanner);
 
-/* The process is said to use a GPU. Cheap however often it is said. */
-void scanner_notice(struct scanner *scanner, int32_t pid);
+/* The process is said to use a GPU. Cheap however often it is said, and true the first time. */
+bool scanner_notice(struct scanner *scanner, int32_t pid);
 
 /* Its descriptors have changed. */
 void scanner_look_again(struct scanner *scanner, int32_t pid);

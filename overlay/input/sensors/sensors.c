@@ -17,6 +17,7 @@ struct sensors {
 	int procfs, sysfs;
 	char *sysfs_path;
 	bool has_described;
+	uint32_t shown_kinds;
 	struct cards cards;
 	struct gpus gpus;
 	struct drm_clients *clients;
@@ -104,7 +105,18 @@ void sensors_close(struct sensors *sensors)
 
 void sensors_notice_client(struct sensors *sensors, int32_t pid)
 {
-	drm_clients_notice(sensors->clients, pid);
+	/* No scan would show that it has opened an NVIDIA GPU, whose nodes are not DRM's. */
+	if (drm_clients_notice(sensors->clients, pid)) {
+		for (size_t i = 0; i < sensors->gpus.count; i++) {
+			if (sensors->gpus.items[i].nvidia)
+				gpu_end_rest(&sensors->gpus.items[i]);
+		}
+	}
+}
+
+void sensors_set_shown(struct sensors *sensors, uint32_t kinds)
+{
+	sensors->shown_kinds = kinds;
 }
 
 static void describe(const struct sensors *sensors, int64_t time_ns, const struct record_sink *sink)
@@ -152,7 +164,7 @@ void sensors_collect(struct sensors *sensors, int64_t time_ns, const struct reco
 		describe(sensors, time_ns, sink);
 	sensors->has_described = true;
 	for (size_t i = 0; i < sensors->gpus.count; i++)
-		gpu_read(&sensors->gpus.items[i], time_ns);
+		gpu_read(&sensors->gpus.items[i], sensors->shown_kinds, time_ns);
 	collect_machine(sensors, time_ns, sink);
 	drm_clients_collect(sensors->clients, time_ns, sink);
 	for (size_t i = 0; i < sensors->gpus.count; i++)

@@ -77,24 +77,29 @@ void process_usage_clear(struct process_usage *process)
 	process->is_unreadable = false;
 }
 
-static void add_engine(struct process_usage *process, const char *device,
-		       const struct fdinfo_engine *engine, const struct engine_usage *usage)
+void process_usage_add_engine(struct process_usage *process, const char *device, const char *engine,
+			      uint32_t capacity, const struct engine_usage *usage)
 {
 	struct event *event = process->engines, *end = event + process->engine_count;
 
 	while (event < end && (strcmp(event->usage.device, device) != 0 ||
-			       strcmp(event->usage.engine, engine->name) != 0))
+			       strcmp(event->usage.engine, engine) != 0))
 		event++;
 	if (event == end) {
 		if (process->engine_count == ARRAY_LENGTH(process->engines))
 			return;
 		process->engine_count++;
-		*event =
-			(struct event){ .kind = EVENT_USAGE,
-					.usage = { 0, 0, engine->capacity, device, engine->name } };
+		*event = (struct event){ .kind = EVENT_USAGE,
+					 .usage = { 0, 0, capacity, device, engine } };
 	}
 	event->usage.busy_ns = add_saturating(event->usage.busy_ns, usage->busy_ns);
 	event->usage.period_ns = max_i64(event->usage.period_ns, usage->period_ns);
+}
+
+void process_usage_add_memory(struct process_usage *process, int64_t bytes)
+{
+	if (bytes >= 0)
+		process->memory_bytes = add_saturating(max_i64(process->memory_bytes, 0), bytes);
 }
 
 void process_usage_add(struct process_usage *process, const struct client_usage *usage,
@@ -102,11 +107,12 @@ void process_usage_add(struct process_usage *process, const struct client_usage 
 {
 	for (size_t i = 0; is_fresh && i < usage->info.engine_count; i++) {
 		if (usage->engines[i].period_ns > 0)
-			add_engine(process, device, &usage->info.engines[i], &usage->engines[i]);
+			process_usage_add_engine(process, device, usage->info.engines[i].name,
+						 usage->info.engines[i].capacity,
+						 &usage->engines[i]);
 	}
-	if (usage->is_known && usage->info.memory_bytes >= 0)
-		process->memory_bytes =
-			add_saturating(max_i64(process->memory_bytes, 0), usage->info.memory_bytes);
+	if (usage->is_known)
+		process_usage_add_memory(process, usage->info.memory_bytes);
 }
 
 void process_usage_put(struct process_usage *process, int32_t pid, int64_t time_ns,

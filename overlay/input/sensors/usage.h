@@ -32,6 +32,9 @@ void process_usage_clear(struct process_usage *process);
 /* `usage` and `device` must last until it is put. Only a fresh reading has busy time. */
 void process_usage_add(struct process_usage *process, const struct client_usage *usage,
 		       const char *device, bool is_fresh);
+void process_usage_add_engine(struct process_usage *process, const char *device, const char *engine,
+			      uint32_t capacity, const struct engine_usage *usage);
+void process_usage_add_memory(struct process_usage *process, int64_t bytes); /* -1 adds nothing */
 void process_usage_put(struct process_usage *process, int32_t pid, int64_t time_ns,
 		       const struct record_sink *sink);
 

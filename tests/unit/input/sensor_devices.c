@@ -260,6 +260,36 @@ TEST(an_idle_gpu_is_left_alone_long_enough_to_fall_asleep)
 	close(watcher);
 }
 
+TEST(a_load_file_that_fails_to_read_gives_way_to_the_clients)
+{
+	two_gpus();
+	tree_write("", CARD1 "device/gpu_busy_percent/any read of a folder fails");
+	refresh();
+	game_on(1, "amdgpu", 600);
+	assert_int_equal(gauge_read(refresh(), DGPU, GAUGE_BUSY, ""), PERCENT(60));
+}
+
+TEST(a_raven_stuck_at_full_load_is_believed_only_with_a_rocm_job)
+{
+	two_gpus();
+	tree_write("0x15dd", CARD1 "device/device");
+	tree_write("100", CARD1 "device/gpu_busy_percent");
+	refresh();
+	game_on(1, "amdgpu", 200);
+	assert_int_equal(gauge_read(refresh(), DGPU, GAUGE_BUSY, ""), PERCENT(20));
+	tree_write("32769", "sys/class/kfd/kfd/proc/5000/pasid");
+	game_on(1, "amdgpu", 400);
+	assert_int_equal(gauge_read(refresh(), DGPU, GAUGE_BUSY, ""), PERCENT(100));
+}
+
+TEST(a_name_has_its_brand_once)
+{
+	tree_card(1, "amdgpu", DGPU);
+	tree_write("0x1002", CARD1 "device/vendor");
+	tree_write("0x163f", CARD1 "device/device");
+	assert_string_equal(refresh()->gpus[0].name, "AMD Custom GPU 0405");
+}
+
 TEST(a_machine_without_a_gpu_says_so)
 {
 	assert_true(some_note_says(refresh(), "sys/class/drm lists no GPU"));
@@ -277,6 +307,9 @@ int main(void)
 		SENSOR_TEST(energy_that_falls_loses_that_sample),
 		SENSOR_TEST(a_suspended_gpu_is_asleep_and_left_alone),
 		SENSOR_TEST(an_idle_gpu_is_left_alone_long_enough_to_fall_asleep),
+		SENSOR_TEST(a_load_file_that_fails_to_read_gives_way_to_the_clients),
+		SENSOR_TEST(a_raven_stuck_at_full_load_is_believed_only_with_a_rocm_job),
+		SENSOR_TEST(a_name_has_its_brand_once),
 		SENSOR_TEST(a_machine_without_a_gpu_says_so),
 	};
 
