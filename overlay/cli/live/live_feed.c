@@ -13,6 +13,7 @@
 #include "input/sensors.h"
 #include "stream/names.h"
 #include "stream/order.h"
+#include "view/render.h"
 #include "waiting.h"
 
 #include <inttypes.h>
@@ -255,12 +256,20 @@ static enum feed_step advance(struct feed *feed, struct error *error)
 	return live->source ? advance_by_capture(live, error) : advance_by_timer(live);
 }
 
+static void tell_sensors_what_is_shown(struct live_feed *live, bool is_unwatched)
+{
+	bool shows_sensors = !is_unwatched && (live->options->sections & SECTION_SENSORS);
+
+	sensors_set_shown(live->sensors, shows_sensors ? UINT32_MAX : 0);
+}
+
 static void set_unwatched(struct feed *feed, bool is_unwatched)
 {
 	struct live_feed *live = live_of(feed);
 	int64_t interval_ns =
 		max_i64(live->options->interval_ns, is_unwatched ? UNWATCHED_INTERVAL_NS : 0);
 
+	tell_sensors_what_is_shown(live, is_unwatched);
 	if (interval_ns == live->interval_ns)
 		return;
 	live->due_ns += interval_ns - live->interval_ns;
