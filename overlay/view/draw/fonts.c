@@ -198,39 +198,43 @@ int fonts_width(struct fonts *fonts, enum face face, const char *text)
 	return width;
 }
 
-static void paint_glyph(const struct canvas *canvas, const struct fcft_glyph *glyph, int left,
-			int top, pixman_image_t *paint)
+/* A glyph is a mask for the current colour, or a picture, as an emoji is. */
+static void paint_glyph(cairo_t *cairo, const struct fcft_glyph *glyph, int left, int top)
 {
-	struct box part = box_intersection(
-		(struct box){ left, top, left + glyph->width, top + glyph->height }, canvas->clip);
+	int depth = pixman_image_get_depth(glyph->pix);
+	cairo_surface_t *image = cairo_image_surface_create_for_data(
+		(unsigned char *)pixman_image_get_data(glyph->pix),
+		depth == 1   ? CAIRO_FORMAT_A1
+		: depth == 8 ? CAIRO_FORMAT_A8
+			     : CAIRO_FORMAT_ARGB32,
+		pixman_image_get_width(glyph->pix), pixman_image_get_height(glyph->pix),
+		pixman_image_get_stride(glyph->pix));
 
-	if (box_is_empty(part))
-		return;
-
-	bool is_coloured = pixman_image_get_format(glyph->pix) == PIXMAN_a8r8g8b8;
-	int x = part.left - left, y = part.top - top;
-
-	pixman_image_composite32(PIXMAN_OP_OVER, is_coloured ? glyph->pix : paint,
-				 is_coloured ? NULL : glyph->pix, canvas->image, x, y, x, y,
-				 part.left, part.top, part.right - part.left,
-				 part.bottom - part.top);
+	if (depth <= 8) {
+		cairo_mask_surface(cairo, image, left, top);
+	} else {
+		cairo_save(cairo);
+		cairo_set_source_surface(cairo, image, left, top);
+		cairo_paint(cairo);
+		cairo_restore(cairo);
+	}
+	cairo_surface_destroy(image);
 }
 
-void fonts_paint(struct fonts *fonts, const struct canvas *canvas, enum face face, const char *text,
-		 int x, int baseline, uint32_t colour)
+void fonts_paint(struct fonts *fonts, cairo_t *cairo, enum face face, const char *text, int x,
+		 int baseline)
 {
-	pixman_color_t wide = colour_for_pixman(colour);
-	pixman_image_t *paint = pixman_image_create_solid_fill(&wide);
 	struct glyphs glyphs;
+	double left, top, right, bottom;
 
-	if (!paint)
-		return;
+	cairo_clip_extents(cairo, &left, &top, &right, &bottom);
 	find_glyphs(&glyphs, &fonts->faces[face], text);
 	for (size_t i = 0; i < glyphs.count; i++) {
 		const struct fcft_glyph *glyph = glyphs.items[i];
+		int start = x + glyph->x;
 
-		paint_glyph(canvas, glyph, x + glyph->x, baseline - glyph->y, paint);
+		if (glyph->width > 0 && start < right && start + glyph->width > left)
+			paint_glyph(cairo, glyph, start, baseline - glyph->y);
 		x += glyph->advance.x;
 	}
-	pixman_image_unref(paint);
 }

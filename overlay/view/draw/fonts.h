@@ -1,8 +1,10 @@
 /* Measures and paints text in any script, from cached glyphs. */
-#ifndef RENDER_FONTS_H
-#define RENDER_FONTS_H
+#ifndef VIEW_FONTS_H
+#define VIEW_FONTS_H
 
-#include "canvas.h"
+#include "common/base.h"
+
+#include <cairo.h>
 
 enum face { FACE_SMALL, FACE_BODY, FACE_BOLD, FACE_FIGURE, FACE_COUNT };
 
@@ -15,9 +17,9 @@ void fonts_close(struct fonts *fonts);
 /* The face's size in pixels. */
 int fonts_size(const struct fonts *fonts, enum face face);
 
-/* Both take clean text. */
+/* Both take clean text. It is painted in the colour of cairo's source. */
 int fonts_width(struct fonts *fonts, enum face face, const char *text);
-void fonts_paint(struct fonts *fonts, const struct canvas *canvas, enum face face, const char *text,
-		 int x, int baseline, uint32_t colour);
+void fonts_paint(struct fonts *fonts, cairo_t *cairo, enum face face, const char *text, int x,
+		 int baseline);
 
 #endif

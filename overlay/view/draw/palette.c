@@ -23,12 +23,7 @@ static const struct {
 
 uint32_t ink_pixel(enum ink ink, double opacity)
 {
-	uint32_t alpha = (uint32_t)lround(fmin(fmax(opacity, 0), 1) * 255);
-	uint32_t pixel = alpha << 24;
-
-	for (int shift = 0; shift < 24; shift += 8)
-		pixel |= ((inks[ink].rgb >> shift & 0xff) * alpha + 127) / 255 << shift;
-	return pixel;
+	return (uint32_t)lround(fmin(fmax(opacity, 0), 1) * 255) << 24 | inks[ink].rgb;
 }
 
 const char *ink_rendition(enum ink ink)

@@ -1,6 +1,6 @@
 /* The colours of the panel, the terminal and the timeline. */
-#ifndef RENDER_PALETTE_H
-#define RENDER_PALETTE_H
+#ifndef VIEW_PALETTE_H
+#define VIEW_PALETTE_H
 
 #include "analysis/snapshot.h"
 
@@ -19,7 +19,7 @@ static inline enum ink ink_of_colour(size_t colour)
 	return (enum ink)(INK_FIRST_CLIENT + colour % COLOUR_COUNT);
 }
 
-/* Premultiplied ARGB. */
+/* ARGB, not premultiplied. */
 uint32_t ink_pixel(enum ink ink, double opacity);
 
 /* The parameters of the terminal's "select graphic rendition" sequence. */

@@ -1,6 +1,6 @@
 /* A short line of coloured text that can be cut to fit, whether in pixels or in terminal cells. */
-#ifndef RENDER_PHRASE_H
-#define RENDER_PHRASE_H
+#ifndef VIEW_PHRASE_H
+#define VIEW_PHRASE_H
 
 #include "palette.h"
 

@@ -22,6 +22,12 @@ int scene_pixels(const struct scene *scene, double points)
 	return (int)max_i64(lround(points * scene->scale), 1);
 }
 
+uint32_t scene_colour(const struct scene *scene, enum ink ink, double opacity)
+{
+	(void)scene;
+	return ink_pixel(ink, opacity);
+}
+
 /* Returns the room for its details. */
 static void *add_shape(struct scene *scene, struct look look)
 {
@@ -36,15 +42,16 @@ static void *add_shape(struct scene *scene, struct look look)
 	return scene->details + offset;
 }
 
-void scene_add_plate(struct scene *scene, struct box box, int radius, uint32_t colour)
+void scene_add_plate(struct scene *scene, struct box box, int radius, enum ink ink, double opacity)
 {
-	add_shape(scene, (struct look){ box, SHAPE_PLATE, colour, .size = radius });
+	add_shape(scene, (struct look){ box, SHAPE_PLATE, scene_colour(scene, ink, opacity),
+					.size = radius });
 }
 
-void scene_add_dashes(struct scene *scene, struct box box, uint32_t colour)
+void scene_add_dashes(struct scene *scene, struct box box, enum ink ink, double opacity)
 {
-	add_shape(scene,
-		  (struct look){ box, SHAPE_DASHES, colour, .size = scene_pixels(scene, 3) });
+	add_shape(scene, (struct look){ box, SHAPE_DASHES, scene_colour(scene, ink, opacity),
+					.size = scene_pixels(scene, 3) });
 }
 
 void scene_add_stall_mark(struct scene *scene, int x, int top)
@@ -52,19 +59,38 @@ void scene_add_stall_mark(struct scene *scene, int x, int top)
 	int half = scene_pixels(scene, 4);
 	struct box box = { x - half, top, x + half, top + scene_pixels(scene, 6) };
 
-	add_shape(scene, (struct look){ box, SHAPE_TRIANGLE, .colour = ink_pixel(INK_WARNING, 1) });
+	add_shape(scene, (struct look){ box, SHAPE_TRIANGLE,
+					.colour = scene_colour(scene, INK_WARNING, 1) });
+}
+
+/* The rows that a curve paints, so that a change repaints no more. */
+static struct box curve_extent(const struct curve *curve)
+{
+	struct box extent = curve->box;
+	int64_t lowest = SERIES_TOP, highest = 0;
+
+	for (size_t i = 0; i < curve->count; i++) {
+		if (curve->points[i] == SERIES_GAP)
+			continue;
+		lowest = min_i64(lowest, curve->points[i]);
+		highest = max_i64(highest, curve->points[i]);
+	}
+	extent.top = (int)(curve_y(curve, (int)highest) - curve->thickness / 2);
+	if (!curve->fill)
+		extent.bottom = (int)ceil(curve_y(curve, (int)lowest) + curve->thickness / 2);
+	return box_intersection(extent, curve->box);
 }
 
 void scene_add_series(struct scene *scene, struct box box, const struct series *series)
 {
 	size_t size = series->count * sizeof(series->points[0]);
 	struct curve *curve = add_shape(
-		scene, (struct look){ box, SHAPE_CURVE, ink_pixel(series->ink, 1),
+		scene, (struct look){ box, SHAPE_CURVE, scene_colour(scene, series->ink, 1),
 				      .details_size = (uint32_t)(sizeof(*curve) + size) });
 
 	curve->box = box;
 	curve->thickness = (float)fmax(1.2 * scene->scale, 1);
-	curve->fill = series->is_filled ? ink_pixel(series->ink, 0.42) : 0;
+	curve->fill = series->is_filled ? scene_colour(scene, series->ink, 0.42) : 0;
 	curve->count = (uint32_t)series->count;
 	memcpy(curve->points, series->points, size);
 	scene->shapes[scene->shape_count - 1].look.box = curve_extent(curve);
@@ -107,7 +133,7 @@ static int add_span(struct scene *scene, int x, int baseline, enum face face, en
 		.box = { x - overhang, baseline - (is_figure ? size * 7 / 8 : size),
 			 x + width + overhang, baseline + size / (is_figure ? 5 : 3) },
 		.kind = SHAPE_TEXT,
-		.colour = ink_pixel(ink, 1),
+		.colour = scene_colour(scene, ink, 1),
 		.size = is_outlined ? scene_pixels(scene, 0.7) : 0,
 		.face = face,
 		.x = x,

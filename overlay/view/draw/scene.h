@@ -2,11 +2,13 @@
  * A picture as a list of shapes, back to front. Two scenes can be compared, so that only what
  * differs is painted again.
  */
-#ifndef RENDER_SCENE_H
-#define RENDER_SCENE_H
+#ifndef VIEW_SCENE_H
+#define VIEW_SCENE_H
 
+#include "box.h"
 #include "fonts.h"
 #include "phrase.h"
+#include "series.h"
 
 #include <cairo.h>
 
@@ -28,8 +30,12 @@ void scene_finish(struct scene *scene);
 /* A length of the layout, in whole pixels and at least one. Everything below takes pixels. */
 int scene_pixels(const struct scene *scene, double points);
 
-void scene_add_plate(struct scene *scene, struct box box, int radius, uint32_t colour);
-void scene_add_dashes(struct scene *scene, struct box box, uint32_t colour);
+/* ARGB, not premultiplied. */
+uint32_t scene_colour(const struct scene *scene, enum ink ink, double opacity);
+
+/* A filled box with rounded corners. */
+void scene_add_plate(struct scene *scene, struct box box, int radius, enum ink ink, double opacity);
+void scene_add_dashes(struct scene *scene, struct box box, enum ink ink, double opacity);
 void scene_add_stall_mark(struct scene *scene, int x, int top);
 void scene_add_series(struct scene *scene, struct box box, const struct series *series);
 

@@ -1,6 +1,6 @@
 /*
- * Paints the difference between two scenes. A shape that both have, in the same order among the
- * shapes that both have, needs nothing. The box of any other is painted again from the ground up.
+ * Paints the difference between two scenes, as diff compares two files: shapes that both have, in
+ * the same order, need nothing. The box of any other shape is painted again from the ground up.
  */
 #include "shape.h"
 
@@ -13,12 +13,6 @@ struct damage {
 	struct box boxes[DAMAGE_LIMIT];
 	size_t count;
 };
-
-static struct box box_around(struct box a, struct box b)
-{
-	return (struct box){ (int)min_i64(a.left, b.left), (int)min_i64(a.top, b.top),
-			     (int)max_i64(a.right, b.right), (int)max_i64(a.bottom, b.bottom) };
-}
 
 static int64_t box_area(struct box box)
 {
@@ -81,53 +75,37 @@ static void find_damage(struct damage *damage, const struct scene *scene,
 		damage_add(damage, before->shapes[next].look.box);
 }
 
-static void paint_text(const struct scene *scene, const struct canvas *canvas,
-		       const struct look *look, const char *text)
+/*
+ * cairo cuts a path at the clip, which can shift the shade of its edge. So a box that meets a
+ * slanted path grows to hold all of it.
+ */
+static struct box with_whole_paths(const struct scene *scene, struct box box)
 {
-	for (int corner = 0; look->size > 0 && corner < 4; corner++)
-		fonts_paint(scene->fonts, canvas, look->face, text,
-			    look->x + (corner & 1 ? look->size : -look->size),
-			    look->baseline + (corner & 2 ? look->size : -look->size),
-			    ink_pixel(INK_BACKGROUND, 0.8));
-	fonts_paint(scene->fonts, canvas, look->face, text, look->x, look->baseline, look->colour);
-}
+	for (int64_t area = 0; area != box_area(box);) {
+		area = box_area(box);
+		for (size_t i = 0; i < scene->shape_count; i++) {
+			const struct look *look = &scene->shapes[i].look;
 
-static void paint_shape(const struct scene *scene, const struct canvas *canvas,
-			const struct shape *shape)
-{
-	const struct look *look = &shape->look;
-	const void *details = details_of(scene, shape);
-
-	switch (look->kind) {
-	case SHAPE_PLATE:
-		canvas_plate(canvas, PIXMAN_OP_OVER, look->box, look->size, look->colour);
-		break;
-	case SHAPE_DASHES:
-		canvas_dashes(canvas, look->box, look->size, look->colour);
-		break;
-	case SHAPE_TRIANGLE:
-		canvas_triangle(canvas, look->box, look->colour);
-		break;
-	case SHAPE_CURVE:
-		canvas_curve(canvas, details, look->colour);
-		break;
-	case SHAPE_TEXT:
-		paint_text(scene, canvas, look, details);
-		break;
+			if ((look->kind == SHAPE_CURVE || look->kind == SHAPE_TRIANGLE) &&
+			    box_meets(box, look->box))
+				box = box_around(box, look->box);
+		}
 	}
+	return box;
 }
 
-static void paint_box(const struct scene *scene, const struct ground *ground, pixman_image_t *image,
+static void paint_box(cairo_t *cairo, const struct scene *scene, const struct ground *ground,
 		      struct box box)
 {
-	canvas_plate(&(struct canvas){ image, box }, PIXMAN_OP_SRC,
-		     (struct box){ 0, 0, ground->width, ground->height }, ground->radius,
-		     ground->colour);
+	clip_to_box(cairo, box);
+	ground_paint(cairo, ground, box);
 	for (size_t i = 0; i < scene->shape_count; i++) {
-		struct canvas canvas = { image, box_intersection(box, scene->shapes[i].look.box) };
+		struct box clip = box_intersection(box, scene->shapes[i].look.box);
 
-		if (!box_is_empty(canvas.clip))
-			paint_shape(scene, &canvas, &scene->shapes[i]);
+		if (box_is_empty(clip))
+			continue;
+		clip_to_box(cairo, clip);
+		shape_paint(cairo, scene, &scene->shapes[i], clip);
 	}
 }
 
@@ -137,33 +115,24 @@ cairo_region_t *scene_paint(const struct scene *scene, const struct scene *befor
 	struct box whole = { 0, 0, ground->width, ground->height };
 	struct damage damage = { .count = 0 };
 	cairo_region_t *region = cairo_region_create();
+	cairo_t *cairo = cairo_create(surface);
 
 	if (before)
 		find_damage(&damage, scene, before);
 	else
 		damage_add(&damage, whole);
-	if (damage.count == 0 || cairo_surface_status(surface) != CAIRO_STATUS_SUCCESS)
-		return region;
-	cairo_surface_flush(surface);
-
-	pixman_image_t *image =
-		pixman_image_create_bits(PIXMAN_a8r8g8b8, ground->width, ground->height,
-					 (uint32_t *)(void *)cairo_image_surface_get_data(surface),
-					 cairo_image_surface_get_stride(surface));
-
-	if (!image)
-		return region;
 	for (size_t i = 0; i < damage.count; i++) {
-		struct box box = box_intersection(damage.boxes[i], whole);
+		struct box box = box_intersection(with_whole_paths(scene, damage.boxes[i]), whole);
+		cairo_rectangle_int_t area = { box.left, box.top, box.right - box.left,
+					       box.bottom - box.top };
 
-		if (box_is_empty(box))
+		if (box_is_empty(box) ||
+		    cairo_region_contains_rectangle(region, &area) == CAIRO_REGION_OVERLAP_IN)
 			continue;
-		paint_box(scene, ground, image, box);
-		cairo_region_union_rectangle(
-			region, &(cairo_rectangle_int_t){ box.left, box.top, box.right - box.left,
-							  box.bottom - box.top });
+		paint_box(cairo, scene, ground, box);
+		cairo_region_union_rectangle(region, &area);
 	}
-	pixman_image_unref(image);
-	cairo_surface_mark_dirty(surface);
+	cairo_destroy(cairo);
+	cairo_surface_flush(surface);
 	return region;
 }

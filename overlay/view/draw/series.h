@@ -1,6 +1,6 @@
 /* The points of a graph, evenly spaced and scaled to its height. */
-#ifndef RENDER_SERIES_H
-#define RENDER_SERIES_H
+#ifndef VIEW_SERIES_H
+#define VIEW_SERIES_H
 
 #include "palette.h"
 

@@ -2,8 +2,8 @@
  * What the panel says: every word, figure and graph point, and nothing of where it goes. The
  * pixel layout and the terminal both draw from this, so they cannot disagree.
  */
-#ifndef RENDER_CONTENT_H
-#define RENDER_CONTENT_H
+#ifndef VIEW_CONTENT_H
+#define VIEW_CONTENT_H
 
 #include "../draw/phrase.h"
 #include "../draw/series.h"

@@ -11,11 +11,6 @@ enum {
 	SMALL_LINE = 15,
 };
 
-static uint32_t plate_colour(void)
-{
-	return ink_pixel(INK_TEXT, 0.065);
-}
-
 void layout_line(const struct layout *layout, struct slot slot, const struct line *line)
 {
 	struct slot right = slot;
@@ -33,7 +28,7 @@ void layout_divider(struct layout *layout)
 	scene_add_plate(
 		layout->scene,
 		(struct box){ layout->left, layout->y, layout->right, layout->y + px(layout, 0.7) },
-		0, ink_pixel(INK_TEXT, 0.15));
+		0, INK_TEXT, 0.15);
 	layout->y += px(layout, 2);
 }
 
@@ -41,9 +36,9 @@ void layout_meter(const struct layout *layout, struct box box, int16_t point, en
 {
 	if (point == SERIES_GAP)
 		return;
-	scene_add_plate(layout->scene, box, px(layout, 2), plate_colour());
+	scene_add_plate(layout->scene, box, px(layout, 2), INK_TEXT, PLATE_OPACITY);
 	box.right = box.left + ((box.right - box.left) * point + SERIES_TOP - 1) / SERIES_TOP;
-	scene_add_plate(layout->scene, box, px(layout, 2), ink_pixel(ink, 0.8));
+	scene_add_plate(layout->scene, box, px(layout, 2), ink, 0.8);
 }
 
 static int place_demo_badge(const struct layout *layout, int left, int baseline)
@@ -53,7 +48,7 @@ static int place_demo_badge(const struct layout *layout, int left, int baseline)
 	scene_add_plate(layout->scene,
 			(struct box){ left, baseline - px(layout, 11), left + width,
 				      baseline + px(layout, 2) },
-			px(layout, 3), ink_pixel(INK_TEXT, 0.92));
+			px(layout, 3), INK_TEXT, 0.92);
 	scene_add_text(layout->scene,
 		       (struct slot){ left, left + width, baseline - px(layout, 1), FACE_SMALL,
 				      ANCHOR_MIDDLE },
@@ -141,7 +136,7 @@ static void place_graph(struct layout *layout, const struct graph *graph)
 			      ANCHOR_LEFT };
 
 	layout->y = box.bottom + px(layout, 3);
-	scene_add_plate(scene, box, px(layout, 3), plate_colour());
+	scene_add_plate(scene, box, px(layout, 3), INK_TEXT, PLATE_OPACITY);
 	if (graph->placeholder) {
 		scene_add_text(scene,
 			       (struct slot){ box.left, box.right,
@@ -156,7 +151,7 @@ static void place_graph(struct layout *layout, const struct graph *graph)
 	/* The line's label has a gutter, or it would cover the newest stall. */
 	box.right -= px(layout, GRAPH_GUTTER);
 	scene_add_dashes(scene, (struct box){ box.left, rule, box.right, rule + px(layout, 0.7) },
-			 ink_pixel(INK_TEXT, 0.28));
+			 INK_TEXT, 0.28);
 	place_chart(layout, box, &graph->chart);
 	for (size_t i = graph->chart.count; i-- > 0;)
 		label.left += scene_add_text(scene, label, graph->chart.series[i].ink,
@@ -185,7 +180,7 @@ static void place_tiles(struct layout *layout, const struct tile *tiles, size_t 
 		struct box box = { left, layout->y - px(layout, TILE_HEIGHT), left + pitch - gap,
 				   layout->y };
 
-		scene_add_plate(layout->scene, box, px(layout, 3), plate_colour());
+		scene_add_plate(layout->scene, box, px(layout, 3), INK_TEXT, PLATE_OPACITY);
 		layout_line(layout,
 			    (struct slot){ box.left + inset, box.right - inset,
 					   box.top + px(layout, 13), FACE_SMALL, ANCHOR_LEFT },

@@ -1,12 +1,15 @@
 /* Places the panel's content in a scene, top to bottom. Lengths are points, of one pixel at 96 dpi.
  */
-#ifndef RENDER_LAYOUT_H
-#define RENDER_LAYOUT_H
+#ifndef VIEW_LAYOUT_H
+#define VIEW_LAYOUT_H
 
 #include "../draw/scene.h"
 #include "content.h"
 
 enum { PANEL_WIDTH = 520, PANEL_RADIUS = 9 };
+
+/* Of INK_TEXT, for the ground of a graph. */
+#define PLATE_OPACITY 0.065
 
 struct layout {
 	struct scene *scene;

@@ -124,8 +124,7 @@ static void place_row(struct layout *layout, const struct grid *grid, const stru
 	struct box bar = { layout->left, slot.baseline - px(layout, 10),
 			   layout->left + px(layout, 4), layout->y + px(layout, 1) };
 
-	scene_add_plate(layout->scene, bar, px(layout, 2),
-			ink_pixel(row->ink, is_thread ? 0.4 : 1));
+	scene_add_plate(layout->scene, bar, px(layout, 2), row->ink, is_thread ? 0.4 : 1);
 }
 
 void layout_table(struct layout *layout, const struct table *table)

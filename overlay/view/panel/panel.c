@@ -142,7 +142,7 @@ struct panel_image panel_draw(struct panel *panel, const struct snapshot *snapsh
 		.width = within(scene_pixels(scene, PANEL_WIDTH), style->max_width),
 		.height = compose(panel, scene, snapshot, view, style->max_height),
 		.radius = scene_pixels(scene, PANEL_RADIUS),
-		.colour = ink_pixel(INK_BACKGROUND, style->opacity),
+		.colour = scene_colour(scene, INK_BACKGROUND, style->opacity),
 	};
 	bool is_resized =
 		ground.width != panel->ground.width || ground.height != panel->ground.height;

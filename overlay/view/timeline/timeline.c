@@ -1,4 +1,4 @@
-/* Sorts what accounting observes into the timeline's tracks. */
+/* Sorts what accounting observes into the timeline's activities. */
 #include "timeline.h"
 
 #include <stdlib.h>
@@ -12,55 +12,58 @@ struct timeline *timeline_create(void)
 void timeline_destroy(struct timeline *timeline)
 {
 	if (timeline)
-		tracks_finish(&timeline->tracks);
+		activities_finish(&timeline->activities);
 	free(timeline);
 }
 
 static void on_wait(void *context, const struct wait_span *wait)
 {
-	struct tracks *tracks = &((struct timeline *)context)->tracks;
-	struct track *track = tracks_get(
-		tracks, (struct track_key){ TRACK_WAITS, (uint32_t)wait->tid, wait->client.id });
+	struct activities *activities = &((struct timeline *)context)->activities;
+	struct activity *activity = activities_get(
+		activities,
+		(struct activity_key){ ACTIVITY_WAITS, (uint32_t)wait->tid, wait->client.id });
 	int64_t end_ns = wait->start_ns + wait->duration_ns;
 
-	track->client = wait->client;
-	track->is_helper = wait->is_helper;
-	if (strcmp(track->name, wait->thread_name) != 0)
-		snprintf(track->name, sizeof(track->name), "%s", wait->thread_name);
-	tracks_begin_at(tracks, end_ns);
-	tracks_add_span(tracks, track, wait->start_ns, end_ns);
-	track->open_spans += wait->is_open;
+	activity->client = wait->client;
+	activity->is_helper = wait->is_helper;
+	if (strcmp(activity->name, wait->thread_name) != 0)
+		snprintf(activity->name, sizeof(activity->name), "%s", wait->thread_name);
+	activities_begin_at(activities, end_ns);
+	activities_add_span(activities, activity, wait->start_ns, end_ns);
+	activity->open_spans += wait->is_open;
 	if (wait->is_stall)
-		tracks_add_mark(tracks, track, wait->start_ns + wait->duration_ns / 2);
+		activities_add_mark(activities, activity, wait->start_ns + wait->duration_ns / 2);
 }
 
 static void on_request(void *context, const struct request_span *request)
 {
 	struct timeline *timeline = context;
-	struct tracks *tracks = &timeline->tracks;
-	uint32_t lane = request->engine[0] ? request->engine_index : ENGINE_LIMIT;
+	struct activities *activities = &timeline->activities;
+	uint32_t track = request->engine[0] ? request->engine_index : ENGINE_LIMIT;
 	bool has_run = request->start_ns >= 0 && request->finish_ns >= 0;
 	int64_t pending_until_ns = request->start_ns >= 0 ? request->start_ns : request->finish_ns;
-	struct track *pending =
-		tracks_get(tracks, (struct track_key){ TRACK_PENDING, lane, request->client.id });
+	struct activity *pending = activities_get(
+		activities, (struct activity_key){ ACTIVITY_PENDING, track, request->client.id });
 
-	memcpy(timeline->engines[lane].device, request->device, LABEL_SIZE);
-	memcpy(timeline->engines[lane].name, request->engine, LABEL_SIZE);
-	tracks_begin_at(tracks, request->submit_ns);
-	if (request->submit_ns >= tracks->origin_ns)
-		tracks_add_mark(tracks, pending, request->submit_ns);
+	memcpy(timeline->engines[track].device, request->device, LABEL_SIZE);
+	memcpy(timeline->engines[track].name, request->engine, LABEL_SIZE);
+	activities_begin_at(activities, request->submit_ns);
+	if (request->submit_ns >= activities->origin_ns)
+		activities_add_mark(activities, pending, request->submit_ns);
 	if (pending_until_ns >= 0)
-		tracks_add_span(tracks, pending, request->submit_ns, pending_until_ns);
+		activities_add_span(activities, pending, request->submit_ns, pending_until_ns);
 	if (has_run)
-		tracks_add_span(tracks,
-				tracks_get(tracks, (struct track_key){ TRACK_RUNNING, lane,
-								       request->client.id }),
-				request->start_ns, request->finish_ns);
+		activities_add_span(
+			activities,
+			activities_get(activities, (struct activity_key){ ACTIVITY_RUNNING, track,
+									  request->client.id }),
+			request->start_ns, request->finish_ns);
 }
 
-static struct track *track_of_lane(struct timeline *timeline, enum track_kind kind, uint32_t lane)
+static struct activity *activity_of_track(struct timeline *timeline, enum activity_kind kind,
+					  uint32_t track)
 {
-	return tracks_get(&timeline->tracks, (struct track_key){ kind, lane, 0 });
+	return activities_get(&timeline->activities, (struct activity_key){ kind, track, 0 });
 }
 
 /* A gap is added only as time reaches it, since it may claim to last for ever. */
@@ -70,34 +73,39 @@ static void follow_gap(struct timeline *timeline, int64_t now_ns)
 
 	if (end_ns <= timeline->gap_from_ns)
 		return;
-	tracks_add_span(&timeline->tracks, track_of_lane(timeline, TRACK_LOSSES, LANE_SHARED),
-			timeline->gap_from_ns, end_ns);
+	activities_add_span(&timeline->activities,
+			    activity_of_track(timeline, ACTIVITY_LOSSES, TRACK_SHARED),
+			    timeline->gap_from_ns, end_ns);
 	timeline->gap_from_ns = end_ns;
 }
 
 static void on_event(void *context, const struct event *event)
 {
 	struct timeline *timeline = context;
-	struct tracks *tracks = &timeline->tracks;
+	struct activities *activities = &timeline->activities;
 	bool is_loss = event->kind == EVENT_LOSS || event->kind == EVENT_GAP;
 	int64_t now_ns = event->time_ns;
 
 	if (event->kind > EVENT_VBLANK && event->kind != EVENT_FRAME && !(is_loss && now_ns > 0))
 		return;
-	tracks_begin_at(tracks, now_ns);
+	activities_begin_at(activities, now_ns);
 	follow_gap(timeline, now_ns);
 	if (event->kind == EVENT_VBLANK)
-		tracks_add_mark(tracks, track_of_lane(timeline, TRACK_VBLANKS, event->vblank.crtc),
-				now_ns);
+		activities_add_mark(
+			activities,
+			activity_of_track(timeline, ACTIVITY_VBLANKS, event->vblank.crtc), now_ns);
 	if (event->kind == EVENT_FRAME && event->frame.duration_ns > 0) {
-		struct track *frames = track_of_lane(timeline, TRACK_FRAMES, (uint32_t)event->pid);
+		struct activity *frames =
+			activity_of_track(timeline, ACTIVITY_FRAMES, (uint32_t)event->pid);
 
-		tracks_add_span(tracks, frames, now_ns - min_i64(event->frame.duration_ns, now_ns),
-				now_ns);
-		tracks_add_mark(tracks, frames, now_ns);
+		activities_add_span(activities, frames,
+				    now_ns - min_i64(event->frame.duration_ns, now_ns), now_ns);
+		activities_add_mark(activities, frames, now_ns);
 	}
 	if (is_loss)
-		tracks_add_mark(tracks, track_of_lane(timeline, TRACK_LOSSES, LANE_SHARED), now_ns);
+		activities_add_mark(activities,
+				    activity_of_track(timeline, ACTIVITY_LOSSES, TRACK_SHARED),
+				    now_ns);
 	if (event->kind == EVENT_GAP) {
 		timeline->gap_from_ns = now_ns;
 		timeline->gap_until_ns = max_i64(timeline->gap_until_ns, event->gap_until_ns);

@@ -1,4 +1,4 @@
-/* Places the timeline's picture, top to bottom: title, legend, axis, lanes, stalls and notes. */
+/* Places the timeline's picture, top to bottom: title, legend, axis, tracks, stalls and notes. */
 #include "../panel/layout.h"
 #include "timeline_plot.h"
 
@@ -7,16 +7,16 @@
 
 #define SCALE 1.5
 
-enum { WIDTH = 1280, MARGIN = 20, LABEL_WIDTH = 236, LANE_GAP = 8, NUMBERED_STALLS = 5 };
+enum { WIDTH = 1280, MARGIN = 20, LABEL_WIDTH = 236, TRACK_GAP = 8, NUMBERED_STALLS = 5 };
 enum { NOTE_LIMIT = 12, NOTE_LINE_LIMIT = 3, MOST_TICKS = 12 };
 
 static const struct {
 	const char *heading;
 	int height;
-} lane_looks[] = {
-	[LANE_FRAMES] = { "FRAMES", 36 },          [LANE_ENGINE] = { "ENGINES", 40 },
-	[LANE_THREAD] = { "WAITING THREADS", 26 }, [LANE_VBLANKS] = { "DISPLAYS", 12 },
-	[LANE_LOSSES] = { "LOSSES", 12 },
+} track_looks[] = {
+	[TRACK_FRAMES] = { "FRAMES", 36 },          [TRACK_ENGINE] = { "ENGINES", 40 },
+	[TRACK_THREAD] = { "WAITING THREADS", 26 }, [TRACK_VBLANKS] = { "DISPLAYS", 12 },
+	[TRACK_LOSSES] = { "LOSSES", 12 },
 };
 
 static void place_title(struct layout *layout, const struct snapshot *total, const char *title)
@@ -37,7 +37,7 @@ static void place_title(struct layout *layout, const struct snapshot *total, con
 }
 
 /* Returns the room after it. */
-static struct slot place_key(const struct layout *layout, struct slot slot, uint32_t colour,
+static struct slot place_key(const struct layout *layout, struct slot slot, enum ink ink,
 			     const struct phrase *label)
 {
 	struct slot text = slot;
@@ -45,31 +45,31 @@ static struct slot place_key(const struct layout *layout, struct slot slot, uint
 	scene_add_plate(layout->scene,
 			(struct box){ slot.left, slot.baseline - px(layout, 9),
 				      slot.left + px(layout, 9), slot.baseline },
-			px(layout, 2), colour);
+			px(layout, 2), ink, 1);
 	text.left += px(layout, 14);
 	text.right = text.left + (slot.right - layout->left) / (COLOUR_COUNT + 1) - px(layout, 30);
 	slot.left = text.left + scene_add_phrase(layout->scene, text, label) + px(layout, 16);
 	return slot;
 }
 
-static void place_legend(struct layout *layout, const struct lanes *lanes)
+static void place_legend(struct layout *layout, const struct tracks *tracks)
 {
 	struct slot slot = next_line(layout, 22, FACE_SMALL);
 
-	for (size_t i = 0; i < lanes->legend_count; i++) {
-		const struct client_label *client = &lanes->legend[i];
+	for (size_t i = 0; i < tracks->legend_count; i++) {
+		const struct client_label *client = &tracks->legend[i];
 		struct phrase label = { 0 };
 
 		phrase_add_client(&label, client, 0);
 		if (client->pid > 0 && strncmp(phrase_text(&label, 0), "pid ", 4) != 0)
 			phrase_add(&label, INK_DIM, " %d", client->pid);
-		slot = place_key(layout, slot, ink_pixel(ink_of_colour(client->colour), 1), &label);
+		slot = place_key(layout, slot, ink_of_colour(client->colour), &label);
 	}
-	if (lanes->other_clients > 0) {
+	if (tracks->other_clients > 0) {
 		struct phrase label = { 0 };
 
-		phrase_add(&label, INK_DIM, "%zu more", lanes->other_clients);
-		place_key(layout, slot, ink_pixel(INK_DIM, 1), &label);
+		phrase_add(&label, INK_DIM, "%zu more", tracks->other_clients);
+		place_key(layout, slot, INK_DIM, &label);
 	}
 }
 
@@ -92,19 +92,19 @@ static int64_t tick_step_ns(const struct plot *plot)
 	return (int64_t)round_up_plainly((double)plot->duration_ns / MOST_TICKS);
 }
 
-/* Its lines run up to `top`, over the lanes. */
+/* Its lines run up to `top`, over the tracks. */
 static void place_axis(struct layout *layout, const struct plot *plot, int64_t zero_ns, int top)
 {
 	int64_t step_ns = tick_step_ns(plot), start_ns = max_i64(plot->start_ns - zero_ns, 0);
-	int bottom = layout->y + px(layout, LANE_GAP);
-	struct slot label = next_line(layout, LANE_GAP + 13, FACE_SMALL);
+	int bottom = layout->y + px(layout, TRACK_GAP);
+	struct slot label = next_line(layout, TRACK_GAP + 13, FACE_SMALL);
 
 	for (int64_t ns = (start_ns + step_ns - 1) / step_ns * step_ns;
 	     ns - start_ns <= plot->duration_ns; ns += step_ns) {
 		int x = plot_x(plot, zero_ns + ns);
 
-		scene_add_plate(layout->scene, (struct box){ x, top, x + 1, bottom }, 0,
-				ink_pixel(INK_TEXT, 0.16));
+		scene_add_plate(layout->scene, (struct box){ x, top, x + 1, bottom }, 0, INK_TEXT,
+				0.16);
 
 		struct short_text text = format_seconds(ns, step_ns);
 		int width = fonts_width(layout->scene->fonts, FACE_SMALL, text.text);
@@ -116,35 +116,35 @@ static void place_axis(struct layout *layout, const struct plot *plot, int64_t z
 	}
 }
 
-static void place_lane(struct layout *layout, const struct plot *plot, const struct lane *lane)
+static void place_track(struct layout *layout, const struct plot *plot, const struct track *track)
 {
-	int top = layout->y + px(layout, LANE_GAP);
-	struct slot label = { layout->left, plot->left - px(layout, LANE_GAP), top + px(layout, 10),
-			      FACE_BODY, ANCHOR_LEFT };
+	int top = layout->y + px(layout, TRACK_GAP);
+	struct slot label = { layout->left, plot->left - px(layout, TRACK_GAP),
+			      top + px(layout, 10), FACE_BODY, ANCHOR_LEFT };
 
-	layout->y = top + px(layout, lane_looks[lane->kind].height);
-	scene_add_phrase(layout->scene, label, &lane->title);
+	layout->y = top + px(layout, track_looks[track->kind].height);
+	scene_add_phrase(layout->scene, label, &track->title);
 	label.baseline += px(layout, 14);
 	label.face = FACE_SMALL;
-	scene_add_phrase(layout->scene, label, &lane->detail);
+	scene_add_phrase(layout->scene, label, &track->detail);
 	scene_add_plate(layout->scene, (struct box){ plot->left, top, plot->right, layout->y }, 0,
-			ink_pixel(INK_TEXT, 0.065));
-	plot_lane(plot, lane, top, layout->y);
+			INK_TEXT, PLATE_OPACITY);
+	plot_track(plot, track, top, layout->y);
 }
 
-static void place_lanes(struct layout *layout, const struct plot *plot)
+static void place_tracks(struct layout *layout, const struct plot *plot)
 {
-	const struct lanes *lanes = plot->lanes;
+	const struct tracks *tracks = plot->tracks;
 
-	for (size_t i = 0; i < lanes->count; i++) {
-		const struct lane *lane = &lanes->items[i];
+	for (size_t i = 0; i < tracks->count; i++) {
+		const struct track *track = &tracks->items[i];
 
-		if (i == 0 || lane->kind != lane[-1].kind)
+		if (i == 0 || track->kind != track[-1].kind)
 			scene_add_text(layout->scene, next_line(layout, 22, FACE_SMALL), INK_DIM,
-				       lane_looks[lane->kind].heading);
-		place_lane(layout, plot, lane);
+				       track_looks[track->kind].heading);
+		place_track(layout, plot, track);
 	}
-	if (lanes->count == 0) {
+	if (tracks->count == 0) {
 		struct slot slot = next_line(layout, 40, FACE_BODY);
 
 		slot.left = plot->left;
@@ -154,14 +154,14 @@ static void place_lanes(struct layout *layout, const struct plot *plot)
 	}
 }
 
-static void match_legend(struct client_label *client, const struct lanes *lanes)
+static void match_legend(struct client_label *client, const struct tracks *tracks)
 {
-	for (size_t i = 0; i < lanes->legend_count; i++)
-		if (lanes->legend[i].id == client->id)
-			client->colour = lanes->legend[i].colour;
+	for (size_t i = 0; i < tracks->legend_count; i++)
+		if (tracks->legend[i].id == client->id)
+			client->colour = tracks->legend[i].colour;
 }
 
-/* The worst are numbered over the lanes, and described under them. */
+/* The worst are numbered over the tracks, and described under them. */
 static void place_stalls(struct layout *layout, const struct plot *plot,
 			 const struct snapshot *total, int top, int bottom)
 {
@@ -174,18 +174,18 @@ static void place_stalls(struct layout *layout, const struct plot *plot,
 		struct phrase line = { 0 };
 
 		scene_add_plate(layout->scene, (struct box){ left, top, right, bottom }, 0,
-				ink_pixel(INK_WARNING, 0.14));
+				INK_WARNING, 0.14);
 		scene_add_plate(layout->scene,
 				(struct box){ middle - half, top - 2 * half, middle + half, top },
-				px(layout, 2), ink_pixel(INK_WARNING, 1));
+				px(layout, 2), INK_WARNING, 1);
 		scene_add_text(layout->scene,
 			       (struct slot){ middle - half, middle + half, top - px(layout, 2),
 					      FACE_SMALL, ANCHOR_MIDDLE },
 			       INK_BACKGROUND, number.text);
 
-		match_legend(&stall.client, plot->lanes);
+		match_legend(&stall.client, plot->tracks);
 		for (size_t k = 0; k < stall.behind.count; k++)
-			match_legend(&stall.behind.items[k].client, plot->lanes);
+			match_legend(&stall.behind.items[k].client, plot->tracks);
 		phrase_add_styled(&line, INK_WARNING, SPAN_BOLD, number.text);
 		phrase_add(
 			&line, INK_DIM, "  at %s  ",
@@ -205,11 +205,11 @@ static void place_notes(struct layout *layout, const struct snapshot *total, boo
 	layout_paragraph(layout, NULL,
 			 "A request is solid while it runs, and faint while it is queued or may be "
 			 "running. A tick marks its submission, and a triangle a stall. A bar "
-			 "lower than its lane fills that share of its pixel's time.",
+			 "lower than its track fills that share of its pixel's time.",
 			 INK_DIM, NOTE_LINE_LIMIT);
 	if (has_merged)
 		layout_paragraph(layout, NULL,
-				 "Too many clients and threads to keep apart: a lane may lack its "
+				 "Too many clients and threads to keep apart: a track may lack its "
 				 "early part, which is then drawn in grey.",
 				 INK_DIM, NOTE_LINE_LIMIT);
 	for (size_t i = 0; i < total->note_count && i < NOTE_LIMIT; i++) {
@@ -229,7 +229,7 @@ static void shade_partial_start(const struct layout *layout, const struct plot *
 	if (right == plot->left)
 		return;
 	scene_add_plate(layout->scene, (struct box){ plot->left, top, right, layout->y }, 0,
-			ink_pixel(INK_BACKGROUND, 0.45));
+			INK_BACKGROUND, 0.45);
 	scene_add_text(
 		layout->scene,
 		(struct slot){ plot->left, right, top + px(layout, 22), FACE_SMALL, ANCHOR_MIDDLE },
@@ -242,29 +242,29 @@ static int place_timeline(struct scene *scene, const struct timeline *timeline,
 {
 	struct layout layout = { scene, scene_pixels(scene, MARGIN),
 				 scene_pixels(scene, WIDTH - MARGIN), 0 };
-	struct lanes *lanes = lanes_create(timeline, total);
+	struct tracks *tracks = tracks_create(timeline, total);
 	struct plot plot = { scene,
-			     &timeline->tracks,
-			     lanes,
+			     &timeline->activities,
+			     tracks,
 			     layout.left + px(&layout, LABEL_WIDTH),
 			     layout.right,
 			     total->start_ns,
 			     max_i64(total->duration_ns, 1) };
 
 	place_title(&layout, total, title);
-	place_legend(&layout, lanes);
+	place_legend(&layout, tracks);
 
 	int top = layout.y += px(&layout, 20);
 
-	place_lanes(&layout, &plot);
+	place_tracks(&layout, &plot);
 	shade_partial_start(&layout, &plot, total, top);
 
 	int bottom = layout.y;
 
 	place_axis(&layout, &plot, total->run_start_ns, top + px(&layout, 26));
 	place_stalls(&layout, &plot, total, top + px(&layout, 22), bottom);
-	place_notes(&layout, total, timeline->tracks.has_merged);
-	lanes_destroy(lanes);
+	place_notes(&layout, total, timeline->activities.has_merged);
+	tracks_destroy(tracks);
 	return layout.y + px(&layout, MARGIN);
 }
 
@@ -278,7 +278,7 @@ cairo_surface_t *timeline_draw(struct timeline *timeline, const struct snapshot 
 
 	struct ground ground = { .width = scene_pixels(&scene, WIDTH),
 				 .height = place_timeline(&scene, timeline, total, title),
-				 .colour = ink_pixel(INK_BACKGROUND, 1) };
+				 .colour = scene_colour(&scene, INK_BACKGROUND, 1) };
 	cairo_surface_t *surface =
 		cairo_image_surface_create(CAIRO_FORMAT_ARGB32, ground.width, ground.height);
 	cairo_status_t status = cairo_surface_status(surface);

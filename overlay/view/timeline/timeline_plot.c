@@ -15,29 +15,30 @@ int plot_x(const struct plot *plot, int64_t time_ns)
 	return plot->left + (int)fmin(fmax(share * width, 0), width - 1);
 }
 
-/* One column of pixels of a lane, by the ink of its clients. */
+/* One column of pixels of a track, by the ink of its clients. */
 struct column {
 	double values[INK_COUNT], sum, highest;
 	bool marks[INK_COUNT], has_mark;
 };
 
-static struct column read_column(const struct plot *plot, const struct lane *lane,
-				 enum track_kind kind, int x)
+static struct column read_column(const struct plot *plot, const struct track *track,
+				 enum activity_kind kind, int x)
 {
 	/* One more nanosecond, so that the last column holds the last event. */
 	double column_ns = ((double)plot->duration_ns + 1) / (plot->right - plot->left);
 	struct column column = { .sum = 0 };
 
 	x -= plot->left;
-	for (size_t i = 0; i < lane->track_count; i++) {
-		const struct track *track = lane->tracks[i];
+	for (size_t i = 0; i < track->activity_count; i++) {
+		const struct activity *activity = track->activities[i];
 
-		if (track->key.kind != kind)
+		if (activity->key.kind != kind)
 			continue;
 
-		struct track_sample sample = tracks_sample(plot->tracks, track, plot->start_ns,
-							   x * column_ns, (x + 1) * column_ns);
-		enum ink ink = lanes_ink(plot->lanes, track->key.client);
+		struct activity_sample sample =
+			activities_sample(plot->activities, activity, plot->start_ns, x * column_ns,
+					  (x + 1) * column_ns);
+		enum ink ink = tracks_ink(plot->tracks, activity->key.client);
 
 		column.values[ink] += sample.value;
 		column.sum += sample.value;
@@ -63,7 +64,7 @@ static void stack(struct scene *scene, struct box box, const double *values, dou
 		below += values[ink];
 		box.top = (int)min_i64(floor - lround(below / whole * height), box.bottom - 1);
 		box.top = (int)max_i64(box.top, top + --waiting);
-		scene_add_plate(scene, box, 0, ink_pixel(ink, opacity));
+		scene_add_plate(scene, box, 0, ink, opacity);
 		box.bottom = (int)min_i64(box.top, box.bottom);
 	}
 }
@@ -86,51 +87,51 @@ static void stack_marks(struct scene *scene, struct box box, const struct column
 	stack(scene, box, values, count, 1);
 }
 
-static void plot_engine_column(const struct plot *plot, const struct lane *lane, struct box box)
+static void plot_engine_column(const struct plot *plot, const struct track *track, struct box box)
 {
-	struct column pending = read_column(plot, lane, TRACK_PENDING, box.left);
+	struct column pending = read_column(plot, track, ACTIVITY_PENDING, box.left);
 	struct box strip = box;
 
 	strip.top = box.bottom - scene_pixels(plot->scene, 8);
 	box.bottom = strip.top - scene_pixels(plot->scene, 1);
-	if (lane->has_runs) {
-		struct column running = read_column(plot, lane, TRACK_RUNNING, box.left);
+	if (track->has_runs) {
+		struct column running = read_column(plot, track, ACTIVITY_RUNNING, box.left);
 
 		stack_shares(plot->scene, box, &running, 1);
 	}
-	stack_shares(plot->scene, lane->has_runs ? strip : box, &pending, PENDING_OPACITY);
+	stack_shares(plot->scene, track->has_runs ? strip : box, &pending, PENDING_OPACITY);
 	stack_marks(plot->scene, strip, &pending);
 }
 
-static void plot_column(const struct plot *plot, const struct lane *lane, struct box box)
+static void plot_column(const struct plot *plot, const struct track *track, struct box box)
 {
 	struct scene *scene = plot->scene;
-	struct column column = read_column(plot, lane, lane->tracks[0]->key.kind, box.left);
+	struct column column = read_column(plot, track, track->activities[0]->key.kind, box.left);
 
-	if (lane->kind == LANE_THREAD) {
+	if (track->kind == TRACK_THREAD) {
 		stack_shares(scene, box, &column, 1);
 		if (column.has_mark)
 			scene_add_stall_mark(scene, box.left, box.bottom);
-	} else if (lane->kind == LANE_FRAMES) {
-		bool are_wide =
-			lane->tracks[0]->spans < (plot->right - plot->left) / WIDE_FRAME_PIXELS;
+	} else if (track->kind == TRACK_FRAMES) {
+		bool are_wide = track->activities[0]->spans <
+				(plot->right - plot->left) / WIDE_FRAME_PIXELS;
 
 		stack(scene, box, (double[INK_COUNT]){ [INK_TEXT] = column.highest },
-		      (double)lane->longest_ns, are_wide && column.has_mark ? 0.1 : 0.6);
+		      (double)track->longest_ns, are_wide && column.has_mark ? 0.1 : 0.6);
 	} else if (column.has_mark || column.sum > 0) {
-		scene_add_plate(scene, box, 0,
-				ink_pixel(lane->kind == LANE_LOSSES ? INK_WARNING : INK_DIM, 1));
+		scene_add_plate(scene, box, 0, track->kind == TRACK_LOSSES ? INK_WARNING : INK_DIM,
+				1);
 	}
 }
 
-void plot_lane(const struct plot *plot, const struct lane *lane, int top, int bottom)
+void plot_track(const struct plot *plot, const struct track *track, int top, int bottom)
 {
 	for (int x = plot->left; x < plot->right; x++) {
 		struct box box = { x, top, x + 1, bottom };
 
-		if (lane->kind == LANE_ENGINE)
-			plot_engine_column(plot, lane, box);
+		if (track->kind == TRACK_ENGINE)
+			plot_engine_column(plot, track, box);
 		else
-			plot_column(plot, lane, box);
+			plot_column(plot, track, box);
 	}
 }

@@ -1,14 +1,14 @@
-/* Draws the timeline's tracks against its time axis. */
-#ifndef RENDER_TIMELINE_PLOT_H
-#define RENDER_TIMELINE_PLOT_H
+/* Draws the timeline's activities against its time axis. */
+#ifndef VIEW_TIMELINE_PLOT_H
+#define VIEW_TIMELINE_PLOT_H
 
 #include "../draw/scene.h"
 #include "timeline.h"
 
 struct plot {
 	struct scene *scene;
+	const struct activities *activities;
 	const struct tracks *tracks;
-	const struct lanes *lanes;
 	int left, right; /* pixels */
 	int64_t start_ns, duration_ns;
 };
@@ -16,6 +16,6 @@ struct plot {
 /* The column of a time, or the nearest that the plot has. */
 int plot_x(const struct plot *plot, int64_t time_ns);
 
-void plot_lane(const struct plot *plot, const struct lane *lane, int top, int bottom);
+void plot_track(const struct plot *plot, const struct track *track, int top, int bottom);
 
 #endif

@@ -263,14 +263,14 @@ TEST(a_passing_row_does_not_make_the_panel_jump_but_a_key_does)
 	panel_destroy(panel);
 }
 
-/* WCAG's relative luminance, of a premultiplied colour over white. */
+/* WCAG's relative luminance, of a colour over white. */
 static double luminance_over_white(uint32_t pixel)
 {
 	static const double weights[] = { 0.0722, 0.7152, 0.2126 };
 	double sum = 0;
 
 	for (size_t i = 0; i < ARRAY_LENGTH(weights); i++) {
-		double value = ((pixel >> 8 * i & 0xff) + 255 - (pixel >> 24)) / 255.0;
+		double value = 1 - (1 - (pixel >> 8 * i & 0xff) / 255.0) * (pixel >> 24) / 255.0;
 
 		sum += weights[i] *
 		       (value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));

@@ -20,7 +20,7 @@ struct drawing {
 	struct timeline *timeline;
 	struct account *account;
 	cairo_surface_t *surface;
-	struct lanes *lanes;
+	struct tracks *tracks;
 };
 
 static struct drawing begin(struct account_options options)
@@ -42,13 +42,13 @@ static const struct snapshot *draw(struct drawing *drawing, int64_t end_us)
 
 	drawing->surface = timeline_draw(drawing->timeline, total, "a\033\xff.data", &error);
 	assert_non_null(drawing->surface);
-	drawing->lanes = lanes_create(drawing->timeline, total);
+	drawing->tracks = tracks_create(drawing->timeline, total);
 	return total;
 }
 
 static void end(struct drawing *drawing)
 {
-	lanes_destroy(drawing->lanes);
+	tracks_destroy(drawing->tracks);
 	cairo_surface_destroy(drawing->surface);
 	story_end(drawing->account);
 	timeline_destroy(drawing->timeline);
@@ -72,7 +72,7 @@ static void assert_spans(cairo_rectangle_int_t box, double from, double to)
 static enum ink ink_of_task(const struct drawing *drawing, const struct snapshot *total,
 			    struct task task)
 {
-	return lanes_ink(drawing->lanes, story_client(total, task.pid)->label.id);
+	return tracks_ink(drawing->tracks, story_client(total, task.pid)->label.id);
 }
 
 static void run_request(struct account *account, int64_t from_us, int64_t to_us, struct task task)
@@ -93,8 +93,8 @@ TEST(requests_lie_at_their_times_in_their_clients_colours)
 
 	const struct snapshot *total = draw(&drawing, 1000000);
 
-	assert_int_equal(drawing.lanes->count, 1);
-	assert_string_equal(phrase_text(&drawing.lanes->items[0].detail, 0), "2 requests");
+	assert_int_equal(drawing.tracks->count, 1);
+	assert_string_equal(phrase_text(&drawing.tracks->items[0].detail, 0), "2 requests");
 	assert_spans(find_ink(&drawing, ink_of_task(&drawing, total, game), 80), 0.1, 0.3);
 	assert_spans(find_ink(&drawing, ink_of_task(&drawing, total, encoder), 80), 0.5, 0.9);
 	end(&drawing);
@@ -109,7 +109,7 @@ TEST(a_request_without_a_start_is_not_drawn_as_running)
 
 	const struct snapshot *total = draw(&drawing, 1000000);
 
-	assert_string_equal(phrase_text(&drawing.lanes->items[0].detail, 0),
+	assert_string_equal(phrase_text(&drawing.tracks->items[0].detail, 0),
 			    "1 request · starts not recorded");
 	assert_spans(find_ink(&drawing, ink_of_task(&drawing, total, game), 80), 0.25, 0.25);
 	end(&drawing);
@@ -146,7 +146,7 @@ TEST(a_short_range_is_drawn_finely_though_a_wait_began_long_before)
 	end(&drawing);
 }
 
-TEST(vblanks_and_losses_have_lanes)
+TEST(vblanks_and_losses_have_tracks)
 {
 	struct drawing drawing = begin((struct account_options){ 0 });
 
@@ -154,7 +154,7 @@ TEST(vblanks_and_losses_have_lanes)
 	story_put(drawing.account, 450000, game, (struct event){ .kind = EVENT_VBLANK });
 	story_put(drawing.account, 550000, game, (struct event){ .kind = EVENT_LOSS, .lost = 5 });
 	draw(&drawing, 1000000);
-	assert_int_equal(drawing.lanes->count, 2);
+	assert_int_equal(drawing.tracks->count, 2);
 	assert_spans(find_ink(&drawing, INK_DIM, 30), 0.25, 0.45);
 	assert_spans(find_ink(&drawing, INK_WARNING, 100), 0.55, 0.55);
 	end(&drawing);
@@ -165,12 +165,12 @@ TEST(an_empty_recording_gives_a_picture)
 	struct drawing drawing = begin((struct account_options){ 0 });
 
 	draw(&drawing, 0);
-	assert_int_equal(drawing.lanes->count, 0);
+	assert_int_equal(drawing.tracks->count, 0);
 	assert_int_equal(pixel_of(drawing.surface, 0, 0), ink_pixel(INK_BACKGROUND, 1));
 	end(&drawing);
 }
 
-TEST(many_threads_share_bounded_tracks_and_a_late_game_keeps_its_lane)
+TEST(many_threads_share_bounded_activities_and_a_late_game_keeps_its_track)
 {
 	struct drawing drawing = begin((struct account_options){ 0 });
 	int64_t waits = 0, drawn = 0;
@@ -186,13 +186,13 @@ TEST(many_threads_share_bounded_tracks_and_a_late_game_keeps_its_lane)
 		waits += 1 + (i >= 2000);
 	}
 	draw(&drawing, 6000000);
-	assert_in_range(drawing.timeline->tracks.by_key.count, 1, TRACK_LIMIT + 1);
-	assert_int_equal(drawing.lanes->count, THREAD_LANE_LIMIT);
-	assert_int_equal(drawing.lanes->items[0].tracks[0]->key.lane, game.tid);
-	assert_int_equal(drawing.lanes->items[0].tracks[0]->spans, 1000);
-	for (size_t i = 0; i < drawing.lanes->count; i++)
-		for (size_t k = 0; k < drawing.lanes->items[i].track_count; k++)
-			drawn += drawing.lanes->items[i].tracks[k]->spans;
+	assert_in_range(drawing.timeline->activities.by_key.count, 1, ACTIVITY_LIMIT + 1);
+	assert_int_equal(drawing.tracks->count, THREAD_TRACK_LIMIT);
+	assert_int_equal(drawing.tracks->items[0].activities[0]->key.track, game.tid);
+	assert_int_equal(drawing.tracks->items[0].activities[0]->spans, 1000);
+	for (size_t i = 0; i < drawing.tracks->count; i++)
+		for (size_t k = 0; k < drawing.tracks->items[i].activity_count; k++)
+			drawn += drawing.tracks->items[i].activities[k]->spans;
 	assert_int_equal(drawn, waits);
 	end(&drawing);
 }
@@ -200,30 +200,31 @@ TEST(many_threads_share_bounded_tracks_and_a_late_game_keeps_its_lane)
 TEST(binning_keeps_all_the_time_at_any_length_and_in_any_order)
 {
 	for (uint64_t round = 1; round <= 60; round += 3) {
-		struct tracks tracks = { 0 };
+		struct activities activities = { 0 };
 		uint64_t seed = round;
 		int64_t length_ns = INT64_C(1) << (round + 1);
 		double added = 0, sampled = 0, column_ns = (double)length_ns / 10;
-		struct track *track;
+		struct activity *activity;
 
-		tracks_begin_at(&tracks, 0);
+		activities_begin_at(&activities, 0);
 		for (int i = 0; i < 500; i++) {
 			int64_t start_ns = random_between(&seed, 0, length_ns / 1000 * i);
 			int64_t span_ns = random_between(&seed, 0, length_ns / 4);
 
-			track = tracks_get(&tracks,
-					   (struct track_key){ TRACK_WAITS, (uint32_t)i, 1 });
-			tracks_add_span(&tracks, track, start_ns, start_ns + span_ns);
+			activity = activities_get(
+				&activities,
+				(struct activity_key){ ACTIVITY_WAITS, (uint32_t)i, 1 });
+			activities_add_span(&activities, activity, start_ns, start_ns + span_ns);
 			added += (double)span_ns;
 		}
-		for (size_t cursor = 0; (track = tracks_next(&tracks, &cursor));)
+		for (size_t cursor = 0; (activity = activities_next(&activities, &cursor));)
 			for (int x = 0; x < 10; x++)
-				sampled +=
-					column_ns * tracks_sample(&tracks, track, 0, x * column_ns,
-								  (x + 1) * column_ns)
-							    .value;
+				sampled += column_ns * activities_sample(&activities, activity, 0,
+									 x * column_ns,
+									 (x + 1) * column_ns)
+							       .value;
 		assert_true(added > 0 && fabs(sampled / added - 1) < 1e-4);
-		tracks_finish(&tracks);
+		activities_finish(&activities);
 	}
 }
 
@@ -246,9 +247,10 @@ int main(void)
 		cmocka_unit_test(a_request_without_a_start_is_not_drawn_as_running),
 		cmocka_unit_test(one_short_stall_shows_in_an_hour),
 		cmocka_unit_test(a_short_range_is_drawn_finely_though_a_wait_began_long_before),
-		cmocka_unit_test(vblanks_and_losses_have_lanes),
+		cmocka_unit_test(vblanks_and_losses_have_tracks),
 		cmocka_unit_test(an_empty_recording_gives_a_picture),
-		cmocka_unit_test(many_threads_share_bounded_tracks_and_a_late_game_keeps_its_lane),
+		cmocka_unit_test(
+			many_threads_share_bounded_activities_and_a_late_game_keeps_its_track),
 		cmocka_unit_test(binning_keeps_all_the_time_at_any_length_and_in_any_order),
 		cmocka_unit_test(a_hang_at_the_end_is_drawn),
 	};
