@@ -21,7 +21,7 @@ assert_demo_runs() {
 	(cd "$WORK/elsewhere" && "$1" --demo --display none --speed 20 --duration 0.2 \
 		--summary summary --screenshot panel.png)
 	assert_json "$WORK/elsewhere/summary" '.demo and .clients[0].waits > 0'
-	assert_contains "$WORK/elsewhere/panel.png" IHDR
+	assert_png "$WORK/elsewhere/panel.png"
 }
 
 # assert_traces [PREFIX...]: the installed overlay, started through PREFIX, counts exactly.

@@ -5,7 +5,12 @@
 RECORDING=tests/data/release-0.1.0/recording.perf.data
 
 png_width() {
-	od -An -j16 -N4 -tu4 --endian=big "$1" | tr -d ' '
+	"$TOOLS/pixels" size "$1" | cut -d ' ' -f 1
+}
+
+# assert_colour FILE RRGGBB LEAST: that many pixels have it.
+assert_colour() {
+	assert_equal "$(($("$TOOLS/pixels" count "$1" "$2") >= $3))" 1
 }
 
 draw_demo() {
@@ -22,12 +27,16 @@ test_the_panel_of_the_demo_is_reproducible_and_follows_scale() {
 	draw_demo --scale 2 --screenshot "$WORK/b.png"
 	cmp "$WORK/a.png" "$WORK/b.png"
 	assert_equal "$(png_width "$WORK/a.png")" 1040
+	assert_png "$WORK/a.png"
+	assert_colour "$WORK/a.png" 56b4e9 300
 }
 
 test_a_recording_becomes_a_timeline() {
 	"$OVERLAY" report --png "$WORK/all.png" "$RECORDING" >/dev/null
 	"$OVERLAY" report --png "$WORK/part.png" --to 0.05 "$RECORDING" >/dev/null
 	assert_equal "$(png_width "$WORK/all.png")" 1920
+	assert_png "$WORK/all.png"
+	assert_colour "$WORK/all.png" f0a818 1000
 	assert_status 1 cmp -s "$WORK/all.png" "$WORK/part.png"
 }
 

@@ -133,7 +133,7 @@ test_png_is_written_whole_and_never_over_a_file_unasked() {
 	mkdir "$WORK/out"
 	table_of --png "$WORK/out/a.png" "$WORK/trace"
 	assert_contains "$WORK/table" " 10 game 4 "
-	assert_equal "$(head -c 4 "$WORK/out/a.png" | tail -c 3)" PNG
+	assert_png "$WORK/out/a.png"
 	"$OVERLAY" report --png - "$WORK/trace" | cmp - "$WORK/out/a.png"
 
 	echo mine >"$WORK/out/a.png"
@@ -142,14 +142,14 @@ test_png_is_written_whole_and_never_over_a_file_unasked() {
 	assert_status 1 "$OVERLAY" report --force --png "$WORK/out/a.png" "$WORK/missing"
 	assert_equal "$(<"$WORK/out/a.png")" mine
 	table_of --force --png "$WORK/out/a.png" "$WORK/trace"
-	assert_contains "$WORK/out/a.png" IHDR
+	assert_png "$WORK/out/a.png"
 	assert_equal "$(ls -A "$WORK/out")" a.png
 }
 
 test_png_is_written_though_the_tables_reader_has_left() {
 	"$TOOLS/make_recording" --clients 2000 --requests 2000 perf "$WORK/many" >/dev/null
 	"$OVERLAY" report --json --png "$WORK/a.png" "$WORK/many" | head -c 1 >/dev/null || true
-	assert_contains "$WORK/a.png" IEND
+	assert_png "$WORK/a.png"
 }
 
 test_standard_output_by_its_path_is_appended_to() {

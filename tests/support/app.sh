@@ -55,11 +55,6 @@ save_bundle() {
 	BUNDLE=$(sed -nE 's,.*Saved [^/]*(/.*)\.png.*,\1,p' "$WORK/err" | tail -n 1)
 }
 
-assert_png() {
-	assert_equal "$(head -c 4 "$1" | tail -c 3)" PNG
-	assert_equal "$(tail -c 8 "$1" | head -c 4)" IEND
-}
-
 # assert_same_totals JSON JSON: every client's counts and times, of which there must be some.
 assert_same_totals() {
 	local totals='[.clients[] | select(.requests > 0 or .waits > 0) | {pid, name, requests, waits,

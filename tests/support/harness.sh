@@ -31,6 +31,14 @@ assert_contains() {
 	grep -aqF -- "$2" "$1" || fail "no '$2' in $1: $(head -c 2000 "$1")"
 }
 
+# assert_png FILE: it decodes whole, and holds our text in its bright or its dim colour.
+assert_png() {
+	local bright dim
+	bright=$("$TOOLS/pixels" count "$1" f4f6f9)
+	dim=$("$TOOLS/pixels" count "$1" aab2c0)
+	assert_equal "$((bright + dim > 50))" 1
+}
+
 # assert_lacks FILE TEXT
 assert_lacks() {
 	[ -e "$1" ] || fail "$1 does not exist"
