@@ -51,5 +51,5 @@ deb: all
 		ZSH_COMPLETION_DIR=/usr/share/zsh/vendor-completions
 	packaging/debian/build $(BUILD)/deb $(BUILD)
 
-test-install: $(BUILD)/tests/tools/gpu_client
+test-install: $(BUILD)/tests/tools/gpu_client $(BUILD)/tests/tools/pixels
 	BUILD=$(BUILD) tests/run $(wildcard tests/install/*.sh)
