@@ -17,7 +17,7 @@ static uint64_t fence_of(const struct values *values)
 	return request_key(values->numbers[CONTEXT], values->numbers[SEQNO]);
 }
 
-static struct job *add_job(struct decoder *decoder, const struct sample *sample)
+static struct job *add_job(struct decoder *decoder, const struct sample *sample, bool is_submission)
 {
 	const struct values *values = &sample->values;
 	struct job *job = job_add(&decoder->jobs, fence_of(values));
@@ -26,9 +26,10 @@ static struct job *add_job(struct decoder *decoder, const struct sample *sample)
 					  values->strings[RING]);
 	job_link(&decoder->jobs, job, JOB_FENCE, job->key);
 	if (values_has(values, ID)) {
-		job->id = values->numbers[ID];
-		job->engine = engine_by_job_id(&decoder->engines, job->engine, job->id,
-					       sample->record->time_ns);
+		job_place(decoder, sample, job, job->engine,
+			  (struct numbered_job){ .id = values->numbers[ID],
+						 .is_submission = is_submission,
+						 .entity = values->numbers[CONTEXT] });
 		job_link(&decoder->jobs, job, JOB_RING_AND_ID,
 			 ring_and_id(values->strings[RING], job->id));
 	}
@@ -38,7 +39,7 @@ static struct job *add_job(struct decoder *decoder, const struct sample *sample)
 /* The id went away in the release that gave the scheduler's events a device. */
 static void decode_submit(struct decoder *decoder, const struct sample *sample)
 {
-	job_submitted_by_driver(decoder, sample, add_job(decoder, sample),
+	job_submitted_by_driver(decoder, sample, add_job(decoder, sample, true),
 				values_has(&sample->values, ID));
 }
 
@@ -51,7 +52,7 @@ static void decode_run(struct decoder *decoder, const struct sample *sample)
 		job = job_find(&decoder->jobs, JOB_RING_AND_ID,
 			       ring_and_id(values->strings[RING], values->numbers[ID]));
 	if (!job)
-		job = add_job(decoder, sample);
+		job = add_job(decoder, sample, false);
 	job_link(&decoder->jobs, job, JOB_FENCE, fence_of(values));
 	job->is_key_told = true;
 	job_ran(decoder, sample, job);

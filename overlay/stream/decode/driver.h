@@ -3,6 +3,7 @@
 #define DECODE_DRIVER_H
 
 #include "jobs.h"
+#include "twin_rings.h"
 
 /* What having a tracepoint in the recording tells us. */
 enum tracepoint_role {
@@ -15,6 +16,7 @@ enum tracepoint_role {
 	ROLE_CALL_BEGIN = 1 << 6,
 	ROLE_CALL_END = 1 << 7,
 	ROLE_TASK_RECORDS = 1 << 8, /* not a tracepoint: perf's own fork and exit records */
+	ROLE_XE_SUBMIT = 1 << 9,
 };
 
 enum witness {
@@ -37,7 +39,8 @@ struct decoder {
 	struct map bindings;
 	struct jobs jobs;
 	struct known_engines engines;
-	bool has_i915_tail; /* some event had that field, which dates the kernel */
+	struct twin_rings twin_rings;
+	bool has_descending_ports;               /* see decode_entry() in i915.c */
 	struct radeon_waiter radeon_waiters[64]; /* by thread id; the latest takes a shared slot */
 };
 
@@ -118,6 +121,9 @@ static inline uint64_t made_up_key(uint64_t queue, uint64_t seqno)
 /* In scheduler.c, for the drivers that have events of their own about the scheduler's jobs. */
 void job_submitted_by_driver(struct decoder *decoder, const struct sample *sample, struct job *job,
 			     bool is_engine_final);
+/* Sets the job's id, and its engine: `named`, or another GPU's of that name, or NULL for either. */
+void job_place(struct decoder *decoder, const struct sample *sample, struct job *job,
+	       struct known_engine *named, struct numbered_job numbered);
 void job_ran(struct decoder *decoder, const struct sample *sample, struct job *job);
 void job_finished(struct decoder *decoder, const struct sample *sample, struct job *job,
 		  enum event_kind kind);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SPELLING_LIMIT = 16 * ENGINE_LIMIT, TWIN_LIMIT = 4 };
+enum { SPELLING_LIMIT = 16 * ENGINE_LIMIT };
 
 /* The first prefix that fits counts. A scheduler that is not listed feeds one ring, in order. */
 static const struct scheduler_kind {
@@ -33,7 +33,11 @@ static const struct scheduler_kind {
 	{ "v3d_csd", "csd", false },
 	{ "v3d_cache_clean", "cache_clean", false },
 	{ "v3d_cpu", "cpu", false },
-	/* nouveau, panthor, panfrost, powervr, asahi */
+	/* panfrost, since its three job slots have had names of their own */
+	{ "fragment", "fragment", false },
+	{ "vertex-tiler", "vertex-tiler", false },
+	{ "compute-only", "compute-only", false },
+	/* nouveau, panthor, older panfrost, powervr, asahi */
 	{ "nouveau_sched", "nouveau", true },
 	{ "panthor-queue", "panthor", true },
 	{ "panthor-vm-bind", "vm-bind", true },
@@ -151,56 +155,13 @@ struct known_engine *engine_of_scheduler(struct known_engines *engines, struct s
 	return engine_add(engines, spelling, &identity, !class_size && !is_per_queue);
 }
 
-/* How far `job_id` is from the ring's latest, or UINT64_MAX if no one ring could have both. */
-static uint64_t job_id_distance(const struct known_engine *engine, uint64_t job_id, int64_t time_ns)
+struct known_engine *engine_add_twin(struct known_engines *engines,
+				     const struct known_engine *first, unsigned number)
 {
-	enum { REORDERING = 4096, FASTEST_JOB_NS = 20000 };
-	uint64_t elapsed_ns = (uint64_t)max_i64(time_ns - engine->job_time_ns, 0);
-	uint64_t ahead = job_id - engine->job_id;
+	struct known_engine twin = { .identity = first->identity, .is_in_order = true };
+	size_t length = strnlen(twin.identity.name, LABEL_SIZE - sizeof("#2"));
 
-	if (!engine->has_job_id)
-		return 0;
-	if (ahead <= REORDERING + elapsed_ns / FASTEST_JOB_NS)
-		return ahead;
-	return -ahead <= REORDERING ? -ahead : UINT64_MAX;
-}
-
-/*
- * Before Linux 6.17, a laptop's two AMD GPUs both report "gfx_0.0.0" and nothing else. Taken as
- * one ring, the compositor on one would be blamed for the game's waits on the other. But each ring
- * numbers its own jobs, so ids that are far apart come from different rings.
- */
-struct known_engine *engine_by_job_id(struct known_engines *engines, struct known_engine *engine,
-				      uint64_t job_id, int64_t time_ns)
-{
-	struct known_engine *nearest = NULL, *last = engine;
-	uint64_t least = UINT64_MAX;
-	unsigned count = 0;
-
-	if (!engine->is_in_order)
-		return engine;
-	for (struct known_engine *twin = engine; twin && count < TWIN_LIMIT;
-	     twin = twin->twin, count++) {
-		uint64_t distance = job_id_distance(twin, job_id, time_ns);
-
-		if (distance < least) {
-			least = distance;
-			nearest = twin;
-		}
-		last = twin;
-	}
-	if (!nearest && count < TWIN_LIMIT) {
-		struct known_engine twin = { .identity = engine->identity, .is_in_order = true };
-		char *end = twin.identity.name + strnlen(twin.identity.name, LABEL_SIZE);
-
-		if (end + sizeof("#2") <= twin.identity.name + LABEL_SIZE)
-			memcpy(end, (char[]){ '#', (char)('1' + count), '\0' }, sizeof("#2"));
-		nearest = last->twin = find_or_append(engines, twin);
-	}
-	if (!nearest)
-		nearest = last;
-	nearest->has_job_id = true;
-	nearest->job_id = job_id;
-	nearest->job_time_ns = time_ns;
-	return nearest;
+	memcpy(twin.identity.name + length, (char[]){ '#', (char)('0' + number), '\0' },
+	       sizeof("#2"));
+	return find_or_append(engines, twin);
 }

@@ -10,15 +10,13 @@ struct known_engine {
 	struct engine_identity identity;
 	bool is_in_order; /* it runs what it is handed one by one, so a start means something */
 
-	/* See engine_by_job_id(). */
-	bool has_job_id;
-	uint64_t job_id;
-	int64_t job_time_ns;
-	struct known_engine *twin;
-
-	/* See decode_entry() in i915.c. */
-	bool has_second_port;
-	uint64_t second_port_key;
+	/* i915's latest entries. See decode_entry() in i915.c. */
+	struct execlist_ports {
+		int last;                  /* of the latest entry, or -1 if an exit followed it */
+		int64_t last_ns, pause_ns; /* its time, and how long after port 0's it came */
+		uint64_t second_key;
+		bool is_second_held;
+	} ports;
 };
 
 /* A zeroed set is empty and ready. */
@@ -48,8 +46,8 @@ struct known_engine *engine_of_scheduler(struct known_engines *engines, struct s
 /* Whether this is the name of one of xe's queues. */
 bool scheduler_is_xe(struct span name);
 
-/* Tells two GPUs' rings of one name apart where the events name no device. */
-struct known_engine *engine_by_job_id(struct known_engines *engines, struct known_engine *engine,
-				      uint64_t job_id, int64_t time_ns);
+/* The ring of the same name on another GPU: "gfx#2" for a `number` of 2. */
+struct known_engine *engine_add_twin(struct known_engines *engines,
+				     const struct known_engine *first, unsigned number);
 
 #endif

@@ -98,41 +98,74 @@ static uint64_t key_of(const struct values *values)
 
 static void decode_submit(struct decoder *decoder, const struct sample *sample)
 {
-	decoder->has_i915_tail |= values_has(&sample->values, TAIL);
+	decoder->has_descending_ports |= values_has(&sample->values, TAIL);
 	emit_request(decoder, sample, EVENT_SUBMIT, key_of(&sample->values),
 		     engine_of(decoder, &sample->values), (enum witness)sample->variant);
+}
+
+static void release_second_port(struct decoder *decoder, const struct sample *sample,
+				struct known_engine *engine)
+{
+	if (engine->ports.is_second_held)
+		emit_request(decoder, sample, EVENT_START, engine->ports.second_key, engine, 0);
+	engine->ports.is_second_held = false;
 }
 
 static void decode_progress(struct decoder *decoder, const struct sample *sample)
 {
 	const struct values *values = &sample->values;
+	struct known_engine *engine = engine_of(decoder, values);
 	enum event_kind kind = (enum event_kind)sample->variant;
 
-	decoder->has_i915_tail |= values_has(values, TAIL);
+	if (kind == EVENT_LEAVE && engine) {
+		/* In descending order, port 0's entry would have come first. */
+		decoder->has_descending_ports &= !engine->ports.is_second_held;
+		release_second_port(decoder, sample, engine);
+		engine->ports.last = -1;
+	}
+	decoder->has_descending_ports |= values_has(values, TAIL);
 	if (kind == EVENT_LEAVE && values_has(values, COMPLETED) && !values->numbers[COMPLETED])
 		kind = EVENT_PREEMPT;
-	emit_request(decoder, sample, kind, key_of(values), engine_of(decoder, values), 0);
+	emit_request(decoder, sample, kind, key_of(values), engine, 0);
 }
 
 /*
- * Current kernels trace the second port's request just before the first's, which runs ahead of it.
- * Older ones trace them in order. Nothing marks the change, but `tail` came a little after it.
+ * The driver fills both ports in one pass, and port 0's request runs first. Up to Linux 5.11 it
+ * traces port 0 first, and since then port 1, whose entry must then be held back. The `tail` field
+ * proves the new order, but came three releases later. Without it, the times tell: passes are at
+ * least a round trip to the GPU apart, so port 1's entry belongs with the nearer of port 0's.
  */
 static void decode_entry(struct decoder *decoder, const struct sample *sample)
 {
-	const struct values *values = &sample->values;
-	struct known_engine *engine = engine_of(decoder, values);
+	enum { LONGEST_PASS_NS = 100000 };
+	struct known_engine *engine = engine_of(decoder, &sample->values);
+	uint64_t key = key_of(&sample->values);
 
-	if (engine && decoder->has_i915_tail && values->numbers[PORT]) {
-		engine->second_port_key = key_of(values);
-		engine->has_second_port = true;
+	if (!engine) {
+		emit_request(decoder, sample, EVENT_START, key, NULL, 0);
 		return;
 	}
-	emit_request(decoder, sample, EVENT_START, key_of(values), engine, 0);
-	if (engine && engine->has_second_port) {
-		engine->has_second_port = false;
-		emit_request(decoder, sample, EVENT_START, engine->second_port_key, engine, 0);
+
+	struct execlist_ports *ports = &engine->ports;
+	int port = sample->values.numbers[PORT] != 0;
+	int64_t pause_ns = min_i64(sample->record->time_ns - ports->last_ns, LONGEST_PASS_NS);
+
+	if (port == 1) {
+		release_second_port(decoder, sample, engine);
+		ports->second_key = key;
+		ports->is_second_held = decoder->has_descending_ports;
+		ports->pause_ns = ports->last == 0 ? pause_ns : LONGEST_PASS_NS;
+	} else if (ports->last == 1 && !ports->is_second_held && pause_ns < ports->pause_ns) {
+		/* Port 1's request was let in too early: take it out, to enter again behind. */
+		emit_request(decoder, sample, EVENT_PREEMPT, ports->second_key, engine, 0);
+		ports->is_second_held = decoder->has_descending_ports = true;
 	}
+	if (port == 0 || !ports->is_second_held)
+		emit_request(decoder, sample, EVENT_START, key, engine, 0);
+	if (port == 0)
+		release_second_port(decoder, sample, engine);
+	ports->last = port;
+	ports->last_ns = sample->record->time_ns;
 }
 
 static void decode_wait(struct decoder *decoder, const struct sample *sample)

@@ -32,6 +32,16 @@ void job_submitted_by_driver(struct decoder *decoder, const struct sample *sampl
 		     job->is_engine_told ? job->engine : NULL, WITNESS_DRIVER);
 }
 
+void job_place(struct decoder *decoder, const struct sample *sample, struct job *job,
+	       struct known_engine *named, struct numbered_job numbered)
+{
+	numbered.time_ns = sample->record->time_ns;
+	numbered.tid = sample->record->tid;
+	numbered.sees_every_id = numbered.is_submission && (decoder->roles & ROLE_SCHEDULER_SUBMIT);
+	job->id = numbered.id;
+	job->engine = twin_rings_place(&decoder->twin_rings, &decoder->engines, named, &numbered);
+}
+
 /* The same job runs again after a reset or a resume, and up to three events say that it ran. */
 void job_ran(struct decoder *decoder, const struct sample *sample, struct job *job)
 {
@@ -127,7 +137,7 @@ static const struct field_spec old_done_fields[] = {
 
 /* Gives the job, or a new one for NULL, what this event knows of it. */
 static struct job *describe_old_job(struct decoder *decoder, const struct sample *sample,
-				    struct job *job)
+				    struct job *job, bool is_submission)
 {
 	const struct values *values = &sample->values;
 	struct span ring = values->strings[OLD_RING], device = { "", 0 };
@@ -141,9 +151,11 @@ static struct job *describe_old_job(struct decoder *decoder, const struct sample
 		device = (struct span){ job->engine->identity.device,
 					strlen(job->engine->identity.device) };
 	if (!job_has(job, JOB_RING_AND_ID) && ring.size) {
-		job->engine = engine_by_job_id(&decoder->engines,
-					       engine_of_scheduler(&decoder->engines, device, ring),
-					       id, sample->record->time_ns);
+		job_place(decoder, sample, job,
+			  engine_of_scheduler(&decoder->engines, device, ring),
+			  (struct numbered_job){ .id = id,
+						 .is_submission = is_submission,
+						 .entity = values->numbers[OLD_ENTITY] });
 		job_link(&decoder->jobs, job, JOB_RING_AND_ID, ring_and_id(ring, id));
 	}
 	job->id = id;
@@ -157,7 +169,7 @@ static void decode_old_queue(struct decoder *decoder, const struct sample *sampl
 	struct job *job = find_drivers_job(decoder, sample, sample->values.strings[OLD_RING],
 					   sample->values.numbers[OLD_ID]);
 
-	job_queued(decoder, sample, describe_old_job(decoder, sample, job));
+	job_queued(decoder, sample, describe_old_job(decoder, sample, job, true));
 }
 
 static void decode_old_run(struct decoder *decoder, const struct sample *sample)
@@ -172,7 +184,7 @@ static void decode_old_run(struct decoder *decoder, const struct sample *sample)
 		/* Only its submission names an xe job's device, and it holds no engine. */
 		if (!job && scheduler_is_xe(values->strings[OLD_RING]))
 			return;
-		job = describe_old_job(decoder, sample, job);
+		job = describe_old_job(decoder, sample, job, false);
 		job->is_key_told = true;
 	}
 	job_ran(decoder, sample, job);
@@ -248,13 +260,21 @@ static struct job *describe_job(struct decoder *decoder, const struct sample *sa
 	return job;
 }
 
+/*
+ * xe also invalidates TLBs through the scheduler, under the name of the queue that asked for it.
+ * Those jobs use no engine, and only they come without an event of xe's own.
+ */
 static void decode_queue(struct decoder *decoder, const struct sample *sample)
 {
+	struct span ring = sample->values.strings[RING];
 	struct job *job = job_find(&decoder->jobs, JOB_FENCE, fence_of(sample));
 
 	if (!job)
-		job = find_drivers_job(decoder, sample, sample->values.strings[RING], 0);
-	job_queued(decoder, sample, describe_job(decoder, sample, job));
+		job = find_drivers_job(decoder, sample, ring, 0);
+	if (!job && (decoder->roles & ROLE_XE_SUBMIT) && scheduler_is_xe(ring))
+		describe_job(decoder, sample, NULL)->has_run = true; /* so its run is not told */
+	else
+		job_queued(decoder, sample, describe_job(decoder, sample, job));
 }
 
 static void decode_run(struct decoder *decoder, const struct sample *sample)

@@ -61,7 +61,7 @@ static void decode_progress(struct decoder *decoder, const struct sample *sample
 }
 
 static const struct tracepoint tracepoints[] = {
-	{ "xe_sched_job_exec", decode_submit, job_fields, 0, ROLE_SUBMIT, NULL },
+	{ "xe_sched_job_exec", decode_submit, job_fields, 0, ROLE_SUBMIT | ROLE_XE_SUBMIT, NULL },
 	{ "xe_sched_job_run", decode_progress, fence_fields, EVENT_READY, 0, NULL },
 	{ "xe_hw_fence_signal", decode_progress, fence_fields, EVENT_FINISH, 0, NULL },
 	{ "xe_sched_job_free", decode_progress, fence_fields, EVENT_RETIRE, 0, NULL },

@@ -177,6 +177,22 @@ TEST(older_kernels_trace_the_ports_in_their_order)
 	rig_destroy(rig);
 }
 
+/* Linux 5.12 to 5.14 have the new order, and no `tail`. */
+TEST(the_times_of_the_entries_tell_their_order)
+{
+	struct rig *rig = rig_create("6.12-low-level",
+				     "i915_request_queue i915_request_in i915_request_out "
+				     "i915_request_wait_begin i915_request_wait_end",
+				     RIG_BINARY, NULL);
+
+	begin(rig, 0, &urgent);
+	job_submit(rig, 100 * US, &first);
+	enter(rig, 100, 1, &first);
+	enter(rig, 102, 0, &urgent);
+	assert_game_ran_after_desktop(rig);
+	rig_destroy(rig);
+}
+
 TEST(a_trace_may_start_in_the_middle_of_a_request)
 {
 	at(*state, 0, "out", &urgent);
@@ -264,6 +280,7 @@ int main(void)
 		WITH_RIG(a_request_that_enters_again_before_its_exit_keeps_running),
 		cmocka_unit_test(the_second_port_runs_second_though_it_is_traced_first),
 		cmocka_unit_test(older_kernels_trace_the_ports_in_their_order),
+		cmocka_unit_test(the_times_of_the_entries_tell_their_order),
 		WITH_RIG(a_trace_may_start_in_the_middle_of_a_request),
 		WITH_RIG(a_reused_context_and_seqno_is_a_new_request),
 		WITH_RIG(the_gpus_busy_time_is_the_union_of_its_engines),

@@ -1,5 +1,6 @@
 /* Each job is counted once, for its submitter, on its device and engine, in every spelling. */
 #include "tests/support/job_events.h"
+#include "tests/support/random.h"
 #include "tests/support/unit.h"
 
 #include <stdio.h>
@@ -46,6 +47,8 @@ static const struct spelling {
 	{ "6.12", OLD_SCHEDULER_EVENTS, "nouveau_sched", "", "nouveau", false },
 	{ "6.17", SCHEDULER_EVENTS " " FENCE_EVENTS, "ring0", PCI, "ring0", true },
 	{ "6.17", SCHEDULER_EVENTS, "panthor-queue-7-1-0", PCI, "panthor", false },
+	{ "6.17", SCHEDULER_EVENTS, "pan_js", PCI, "panfrost", false },
+	{ "6.17", SCHEDULER_EVENTS, "vertex-tiler", PCI, "vertex-tiler", true },
 };
 
 static void play(struct rig *rig, const struct test_job *job, int64_t submit_ns, int64_t run_ns,
@@ -94,10 +97,11 @@ static void three_jobs_are_three(void **state)
 
 TEST(a_schedulers_requests_and_fdinfos_busy_time_share_a_row)
 {
-	static const char *const names[][2] = { { "comp_1.0.0", "compute" },
-						{ "ring0", "gpu" },
-						{ "v3d_render", "render" },
-						{ "v3d_cache_clean", "cache_clean" } };
+	static const char *const names[][2] = {
+		{ "comp_1.0.0", "compute" }, { "ring0", "gpu" },
+		{ "fragment", "fragment" },  { "compute-only", "compute-only" },
+		{ "v3d_render", "render" },  { "v3d_cache_clean", "cache_clean" }
+	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
 		struct rig *rig = rig_create("6.17", SCHEDULER_EVENTS, RIG_BINARY, NULL);
@@ -220,6 +224,90 @@ TEST(two_gpus_with_one_ring_name_are_two_engines)
 	on_scheduled_drivers(check_two_gpus);
 }
 
+/* The encoder has the faster count, which overtakes the game's unless it starts ahead. */
+static void check_close_job_ids(const char *events, int64_t encoders_lead)
+{
+	enum { FRAMES = 300, FIRST_ID = 9000 };
+	struct rig *rig = rig_create("6.12", events, RIG_BINARY, NULL);
+	uint64_t encoders_id = (uint64_t)(FIRST_ID + encoders_lead);
+
+	for (uint32_t i = 0; i < FRAMES; i++) {
+		int64_t start_ns = 10 * MS * i;
+
+		play(rig, &(struct test_job){ GAME, 11, i, "gfx", .id = FIRST_ID + i }, start_ns,
+		     start_ns + 2 * MS, start_ns + 8 * MS);
+		for (uint32_t j = 0; j < 2; j++)
+			play(rig,
+			     &(struct test_job){ ENCODER, 21, 2 * i + j, "gfx",
+						 .id = encoders_id++ },
+			     start_ns + 1 + 6 * MS * j, start_ns + MS + 6 * MS * j,
+			     start_ns + 5 * MS + 4 * MS * j);
+		syncobj_wait(rig, GAME, start_ns + 2, start_ns + 8 * MS);
+	}
+
+	const struct snapshot *total = rig_total(rig);
+	const struct client_figures *game = client_with_pid(total, GAME.pid);
+
+	assert_int_equal(total->engine_count, 2);
+	assert_int_equal(game->requests, FRAMES);
+	assert_int_equal(client_with_pid(total, ENCODER.pid)->requests, 2 * FRAMES);
+	assert_int_equal(game->behind.count, 0);
+	assert_int_equal(game->running_mean_ns, 6 * MS);
+	rig_destroy(rig);
+}
+
+TEST(two_gpus_with_close_job_ids_are_not_blamed_for_each_other)
+{
+	static const int64_t leads[] = { -3000, -100, -20, -5, 0, 5, 20, 100, 3000 };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(leads); i++) {
+		check_close_job_ids(AMDGPU_EVENTS " " OLD_SCHEDULER_EVENTS, leads[i]);
+		check_close_job_ids(OLD_SCHEDULER_EVENTS, leads[i]);
+	}
+}
+
+/* Threads race between taking an id and tracing it, and events get lost. */
+TEST(one_ring_stays_one_through_races_and_losses)
+{
+	struct rig *rig =
+		rig_create("6.12", AMDGPU_EVENTS " " OLD_SCHEDULER_EVENTS, RIG_BINARY, NULL);
+	uint64_t seed = 1, id = 100;
+
+	for (uint32_t i = 0; i < 1000; i++, id += 4) {
+		uint32_t first = i ? (uint32_t)random_between(&seed, 0, 3) : 0;
+
+		if (i && random_between(&seed, 0, 20) == 0)
+			id += (uint64_t)random_between(&seed, 0, 500);
+		for (uint32_t j = 0; j < 4; j++)
+			job_submit(rig, MS * i + j,
+				   &(struct test_job){ { 100, 101 + (int32_t)j },
+						       11 + 2 * j,
+						       i,
+						       "gfx",
+						       .id = id + (first + j) % 4 });
+	}
+	assert_int_equal(rig_total(rig)->engine_count, 1);
+	assert_int_equal(engine_called(rig_total(rig), "", "gfx")->requests, 4000);
+	rig_destroy(rig);
+}
+
+TEST(xes_tlb_invalidations_are_no_requests)
+{
+	for (enum rig_form form = 0; form < RIG_FORM_COUNT; form++) {
+		struct rig *rig = rig_create("6.17", XE_EVENTS " " SCHEDULER_EVENTS, form, NULL);
+		struct test_job invalidation = { GAME, 31, 1, "bcs3", .id = 1 };
+
+		play(rig, &(struct test_job){ GAME, 11, 1, "bcs3", .id = 1 }, 0, MS, 2 * MS);
+		rig_fire(rig, 1, GAME, "drm_sched_job_queue",
+			 "name=bcs3 dev=" PCI " fence_context=31 fence_seqno=1");
+		job_run(rig, 2 * MS, &invalidation);
+		job_signal(rig, 3 * MS, &invalidation);
+		assert_int_equal(client_with_pid(rig_total(rig), GAME.pid)->requests, 1);
+		assert_int_equal(engine_called(rig_total(rig), PCI, "bcs")->requests, 1);
+		rig_destroy(rig);
+	}
+}
+
 static void check_late_start(struct rig *rig, const char *ring)
 {
 	job_signal(rig, 0, &(struct test_job){ ENCODER, 21, 1, ring, .id = 1 });
@@ -310,6 +398,9 @@ int main(void)
 		cmocka_unit_test(i915_engines_of_any_class_and_instance_on_several_cards),
 		cmocka_unit_test(a_job_run_again_after_a_resume_is_one_request),
 		cmocka_unit_test(two_gpus_with_one_ring_name_are_two_engines),
+		cmocka_unit_test(two_gpus_with_close_job_ids_are_not_blamed_for_each_other),
+		cmocka_unit_test(one_ring_stays_one_through_races_and_losses),
+		cmocka_unit_test(xes_tlb_invalidations_are_no_requests),
 		cmocka_unit_test(jobs_from_before_the_recording_use_the_engine_but_are_nobodys),
 		cmocka_unit_test(amdgpus_own_jobs_count_once_beside_the_programs),
 		cmocka_unit_test(xe_queues_share_their_class_engine),
