@@ -41,7 +41,10 @@ char *duplicate_text(const char *text);
 /* Returns `items`, moved if need be so that it holds `needed`. New items are zeroed. */
 void *grow_array(void *items, size_t *capacity, size_t needed, size_t size);
 
-/* CLOCK_MONOTONIC, the clock of every live record. No stage after the sources calls it. */
+/*
+ * CLOCK_MONOTONIC as perf and BPF read it, without a time namespace's offset: the clock of every
+ * live record. Give the kernel timeouts, not deadlines. No stage after the sources calls it.
+ */
 int64_t monotonic_ns(void);
 
 static inline int64_t min_i64(int64_t a, int64_t b)

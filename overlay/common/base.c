@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 bool error_set(struct error *error, const char *format, ...)
 {
@@ -53,10 +54,34 @@ void *grow_array(void *items, size_t *capacity, size_t needed, size_t size)
 	return moved;
 }
 
+/* What this process's time namespace adds to clock_gettime(). */
+static int64_t namespace_offset_ns;
+
+/* Before main(), since a process that has confined itself can open no file. */
+__attribute__((constructor)) static void read_namespace_offset(void)
+{
+	char own[64] = "", childrens[64] = "", seconds[24], nanoseconds[24];
+
+	/* The file describes the children's namespace, which after unshare() is not ours. */
+	if (readlink("/proc/self/ns/time", own, sizeof(own) - 1) < 0 ||
+	    readlink("/proc/self/ns/time_for_children", childrens, sizeof(childrens) - 1) < 0 ||
+	    strcmp(own, childrens) != 0)
+		return;
+
+	FILE *file = fopen("/proc/self/timens_offsets", "re");
+
+	if (!file)
+		return;
+	if (fscanf(file, "%*s %23s %23s", seconds, nanoseconds) == 2)
+		namespace_offset_ns =
+			strtoll(seconds, NULL, 10) * NS_PER_S + strtoll(nanoseconds, NULL, 10);
+	fclose(file);
+}
+
 int64_t monotonic_ns(void)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
+	return now.tv_sec * NS_PER_S + now.tv_nsec - namespace_offset_ns;
 }
