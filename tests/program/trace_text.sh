@@ -71,7 +71,8 @@ test_saved_and_pasted_text_gives_the_same_report() {
 		"sed -E 's/  +/\t/g'" "unexpand -a" "sed 's/  /\xc2\xa0 /g'" tac \
 		"sed '1i\$ trace-cmd report\nIt stutters at 12:30:'" "sed -e '1i\`\`\`' -e '\$a\`\`\`'" \
 		"sed '9{p;s/^/#/}'" "sed -e '1i<details>\n~~~' -e '\$a~~~\n</details>'" \
-		"sed G | sed 's/^/>> /'" "sed 's/^ */> /'"; do
+		"sed G | sed 's/^/>> /'" "sed 's/^ */> /'" "grep --color=always -E 'i915|[0-9]|$'" \
+		"sed 's/.*/\x1b[32m&\x1b(B\x1b[m/'"; do
 		echo "with $change"
 		eval "$change" <"$WORK/clean.txt" | report -
 		cmp "$WORK/clean.json" "$WORK/report.json"
@@ -81,13 +82,32 @@ test_saved_and_pasted_text_gives_the_same_report() {
 test_quoted_or_numbered_text_keeps_its_losses_and_short_names() {
 	local change
 	make_text
-	for change in "sed 's/^/> /'" "cat -n" "sed G | cat -n" "sed G | nl" "grep -n ."; do
+	for change in "sed 's/^/> /'" "cat -n" "sed G | cat -n" "sed G | nl" "grep -n ." \
+		"grep -n --color=always ." "nl -w1 -s' '" "nl -w1 -v98 -s'. '" "sed 's/^ *//' | nl -w1 -s' '" \
+		"sed 's/^ *//' | nl -w1 -s'|' | sed '1iMy trace:'"; do
 		echo "with $change"
 		trace-cmd report -l -i "$WORK/trace.dat" |
 			sed '1c# entries-in-buffer/entries-written: 80/89   #P:2' | eval "$change" | report -
 		assert_report '.lost_events == 9 and ([.clients[].name] | sort) == ["client 0", "client 1"]'
 		assert_lacks "$WORK/report.json" "could not be read"
 	done
+}
+
+test_a_name_or_thread_that_begins_with_a_number_keeps_it() {
+	make_text
+	sed '1d; s/^ *client/0 A.D./' "$WORK/clean.txt" | report -
+	assert_report '([.clients[].name] | sort) == ["0 A.D. 0", "0 A.D. 1"]'
+	sed '1d; s/^ *client .-//' "$WORK/clean.txt" | report -
+	assert_true_totals
+}
+
+test_a_trace_that_is_there_twice_is_refused() {
+	make_text --requests 3000
+	cat "$WORK/clean.txt" "$WORK/clean.txt" >"$WORK/twice"
+	assert_refused "$WORK/twice" "line 12003 repeats line 2, so the trace or a part of it"
+	sed -n '1,5000p' "$WORK/clean.txt" >"$WORK/overlap"
+	sed -n '4990,$p' "$WORK/clean.txt" >>"$WORK/overlap"
+	assert_refused "$WORK/overlap" "seems to be there twice"
 }
 
 # As PowerShell saves it. The odd size of the pieces cuts characters in two.
@@ -191,7 +211,7 @@ test_other_files_are_refused_with_the_cause() {
 	assert_refused "$WORK/packed" gunzip
 	iconv -t UTF-16 "$WORK/clean.txt" >"$WORK/wide"
 	overwrite "$WORK/wide" 100 '\xdc\xdc'
-	assert_refused "$WORK/wide" "UTF-16 text that is damaged at byte 100"
+	assert_refused "$WORK/wide" "text is damaged at byte 100"
 }
 
 test_a_file_that_is_not_ours_to_read_gets_advice() {

@@ -42,6 +42,9 @@ void input_finish(struct input *input)
 {
 	if (input->fd >= 0)
 		close(input->fd);
+	if (input->encoded.bytes)
+		iconv_close(input->converter);
+	free(input->encoded.bytes);
 	free(input->buffer.bytes);
 	free(input->name);
 }
@@ -62,10 +65,8 @@ static bool is_ready(const struct input *input)
 	return input->reads_at_once || poll(&request, 1, input->may_block ? -1 : 0) > 0;
 }
 
-enum source_step input_read(struct input *input, struct error *error)
+static enum source_step read_into(struct input *input, struct buffer *buffer, struct error *error)
 {
-	struct buffer *buffer = &input->buffer;
-
 	buffer_make_room(buffer);
 	do {
 		if (!is_ready(input))
@@ -84,6 +85,49 @@ enum source_step input_read(struct input *input, struct error *error)
 			return input_fail(input, error, "cannot read it: %s", strerror(errno));
 	} while (input->may_block);
 	return SOURCE_AGAIN;
+}
+
+/* Leaves only a character that is not yet whole. */
+static bool convert(struct input *input, struct error *error)
+{
+	struct buffer *from = &input->encoded, *to = &input->buffer;
+
+	buffer_make_room(to);
+	to->bytes = grow_array(to->bytes, &to->capacity, to->end + 2 * buffer_size(from), 1);
+
+	char *next_in = from->bytes + from->start, *next_out = to->bytes + to->end;
+	size_t left = buffer_size(from), room = to->capacity - to->end;
+	size_t result = iconv(input->converter, &next_in, &left, &next_out, &room);
+
+	from->start = from->end - left;
+	to->end = to->capacity - room;
+	if (result != (size_t)-1 || errno == EINVAL)
+		return true;
+	input_fail(input, error, "its text is damaged at byte %lld",
+		   (long long)input->offset - (long long)left);
+	return false;
+}
+
+bool input_convert(struct input *input, const char *encoding, struct error *error)
+{
+	input->converter = iconv_open("UTF-8", encoding);
+	if ((intptr_t)input->converter == -1) {
+		input_fail(input, error, "cannot convert %s: %s", encoding, strerror(errno));
+		return false;
+	}
+	input->encoded = input->buffer;
+	input->buffer = (struct buffer){ 0 };
+	return convert(input, error);
+}
+
+enum source_step input_read(struct input *input, struct error *error)
+{
+	if (!input->encoded.bytes)
+		return read_into(input, &input->buffer, error);
+
+	enum source_step step = read_into(input, &input->encoded, error);
+
+	return step != SOURCE_RECORD || convert(input, error) ? step : SOURCE_FAILED;
 }
 
 bool input_select(struct input *input, uint64_t offset, uint64_t size)

@@ -4,6 +4,8 @@
 
 #include "input/source.h"
 
+#include <iconv.h>
+
 /* The bytes read and not yet taken are those from `start` to `end`. */
 struct buffer {
 	char *bytes;
@@ -25,6 +27,8 @@ void buffer_make_room(struct buffer *buffer);
 
 struct input {
 	struct buffer buffer;
+	struct buffer encoded; /* read, and not yet converted; unused without input_convert() */
+	iconv_t converter;
 	char *name; /* for messages */
 	int fd;
 	bool may_block;
@@ -49,6 +53,9 @@ struct input input_move(struct input *input);
 
 /* Adds to the buffer, and then gives SOURCE_RECORD. Pointers into it become stale. */
 enum source_step input_read(struct input *input, struct error *error);
+
+/* From now on the buffer gets UTF-8, also for what it holds. `encoding` is iconv's name. */
+bool input_convert(struct input *input, const char *encoding, struct error *error);
 
 /* For files only: from now on the input is just this part. */
 bool input_select(struct input *input, uint64_t offset, uint64_t size);

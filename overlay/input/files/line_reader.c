@@ -1,145 +1,145 @@
 #include "line_reader.h"
 
-#include <errno.h>
-#include <stdlib.h>
+#include "text_line.h"
 
-/* Lines end in LF or CRLF, or all of them in CR alone. */
-static void find_line_ending(struct line_reader *reader)
+/* Takes the first line off `text`, or returns false. A last CR may yet be followed by its LF. */
+static inline bool cut_line(const struct line_reader *reader, struct slice *text,
+			    struct slice *line)
 {
-	if (memchr(buffer_data(reader->text), '\n', buffer_size(reader->text)))
-		reader->line_ending = '\n';
-	else if (buffer_size(reader->text) > LINE_LIMIT || reader->has_ended)
-		reader->line_ending = '\r';
-}
+	size_t size = slice_size(*text);
+	const char *end = reader->is_plain ? memchr(text->start, '\n', size) : text->start;
 
-/* Web pages and mail keep their columns with these. */
-static void replace_no_break_spaces(struct buffer *buffer)
-{
-	char *end = buffer->bytes + buffer->end;
-	char *to = memchr(buffer->bytes + buffer->start, '\xc2', buffer_size(buffer));
-
-	if (!to)
-		return;
-	for (const char *from = to; from < end; from++, to++) {
-		*to = *from;
-		if (from[0] == '\xc2' && from + 1 < end && from[1] == '\xa0') {
-			*to = ' ';
-			from++;
-		}
-	}
-	buffer->end = (size_t)(to - buffer->bytes);
-}
-
-/* Leaves in the input only a character that is not yet whole. */
-static bool convert(struct line_reader *reader)
-{
-	struct buffer *from = &reader->input.buffer, *to = &reader->converted;
-
-	buffer_make_room(to);
-	/* Two bytes become at most three. */
-	to->bytes = grow_array(to->bytes, &to->capacity, to->end + 2 * buffer_size(from), 1);
-
-	char *next_in = from->bytes + from->start, *next_out = to->bytes + to->end;
-	size_t left = buffer_size(from), room = to->capacity - to->end;
-	bool is_sound =
-		iconv(reader->from_utf16, &next_in, &left, &next_out, &room) != (size_t)-1 ||
-		errno == EINVAL;
-
-	from->start = from->end - left;
-	to->end = to->capacity - room;
-	return is_sound;
-}
-
-static bool take_in(struct line_reader *reader, struct error *error)
-{
-	const struct input *input = &reader->input;
-
-	if (reader->text == &reader->converted && !convert(reader)) {
-		input_fail(input, error, "it is UTF-16 text that is damaged at byte %lld",
-			   (long long)input_position(input));
+	while (!reader->is_plain && end < text->end && *end != '\n' && *end != '\r')
+		end++;
+	if (!end || (end < text->end && end + 1 == text->end && *end == '\r' && !reader->has_ended))
+		end = text->end;
+	if (!size || (end == text->end && !reader->has_ended && size <= LINE_LIMIT + 1))
 		return false;
-	}
-	replace_no_break_spaces(reader->text);
-	if (!reader->line_ending)
-		find_line_ending(reader);
+	*line = (struct slice){ text->start, end };
+	text->start = end;
+	slice_take_word(text, "\r");
+	slice_take_word(text, "\n");
 	return true;
 }
 
-bool line_reader_init(struct line_reader *reader, struct input input, struct error *error)
+/* Drops a terminal's colours, and makes blanks of the no-break spaces that keep a page's columns.
+ */
+static struct slice without_markup(struct slice line, char *to)
 {
-	*reader = (struct line_reader){ .input = input, .text = &reader->input.buffer };
-	if (buffer_starts_as_utf16(&input.buffer)) {
-		reader->from_utf16 = iconv_open("UTF-8", "UTF-16");
-		if ((intptr_t)reader->from_utf16 == -1) {
-			input_fail(&input, error, "cannot convert UTF-16 text: %s",
-				   strerror(errno));
-			return false;
+	const char *start = to;
+
+	while (line.start < line.end) {
+		if (slice_take_word(&line, "\x1b[")) {
+			while (line.start < line.end && *line.start++ < '@')
+				;
+		} else if (slice_take_word(&line, "\xc2\xa0")) {
+			*to++ = ' ';
+		} else if (!slice_take_word(&line, "\x1b(B")) {
+			*to++ = *line.start++;
 		}
-		reader->text = &reader->converted;
 	}
-	return take_in(reader, error);
+	return (struct slice){ start, to };
 }
 
-void line_reader_finish(struct line_reader *reader)
+static inline void trim(struct slice *line)
 {
-	if (reader->text == &reader->converted)
-		iconv_close(reader->from_utf16);
-	free(reader->converted.bytes);
-	input_finish(&reader->input);
+	while (line->end > line->start && is_blank(line->end[-1]))
+		line->end--;
+	slice_take_word(line, "\xef\xbb\xbf");
+	while (slice_take_word(line, ">"))
+		slice_take_word(line, " ");
 }
 
-/* As `cat -n`, `nl` and `grep -n` put it. */
-static bool take_line_number(struct slice *line)
+/* Gives the character that ends the number, or 0 if the line has none. */
+static char take_line_number(struct slice *line, int64_t *number)
 {
 	struct slice rest = *line;
-	int64_t number;
+	char separator = '\t';
 
-	while (slice_take_word(&rest, " "))
-		;
-	if (!slice_take_number(&rest, &number) ||
-	    !(slice_take_word(&rest, "\t") || slice_take_word(&rest, ":") || !slice_size(rest)))
-		return false;
+	slice_skip_blanks(&rest);
+	if (!slice_take_number(&rest, number))
+		return 0;
+	if (slice_size(rest))
+		separator = *rest.start++;
+	if (!separator || !strchr("\t: .)|", separator))
+		return 0;
 	*line = rest;
-	return true;
+	return separator;
+}
+
+static bool is_event(struct slice line)
+{
+	struct text_line parts;
+	struct text_task task;
+
+	return text_line_split(line, &parts) && text_task_parse(parts.task, &task);
+}
+
+enum numbering { UNNUMBERED, NUMBERED, NEEDS_NEXT_LINE };
+
+/*
+ * A line may also begin with a thread's id, which it cannot do without, or with a name such as
+ * "0 A.D.". So unless a tab or a colon marks it, a number counts only if the next line's is higher.
+ */
+static enum numbering numbering_of(const struct line_reader *reader, struct slice line,
+				   struct slice following)
+{
+	struct slice rest = line, next;
+	int64_t number, next_number;
+	char separator = take_line_number(&rest, &number);
+
+	if (!separator || (is_event(line) && !is_event(rest)))
+		return UNNUMBERED;
+	if (separator == '\t' || separator == ':')
+		return NUMBERED;
+	do {
+		if (!cut_line(reader, &following, &next))
+			return reader->has_ended ? UNNUMBERED : NEEDS_NEXT_LINE;
+		trim(&next);
+	} while (!slice_size(next) && following.start - line.start < LINE_LIMIT);
+	return take_line_number(&next, &next_number) && next_number > number ? NUMBERED
+									     : UNNUMBERED;
 }
 
 bool line_reader_take(struct line_reader *reader, struct slice *line)
 {
-	struct buffer *buffer = reader->text;
-	const char *start = buffer_data(buffer);
-	const char *end = reader->line_ending
-				  ? memchr(start, reader->line_ending, buffer_size(buffer))
-				  : NULL;
+	struct buffer *buffer = &reader->input.buffer;
+	char *start = buffer->bytes + buffer->start;
+	struct slice text = { start, start + buffer_size(buffer) };
+	int64_t number;
 
-	reader->line_number++;
-	if (end) {
-		buffer->start += (size_t)(end - start) + 1;
-	} else if (buffer_size(buffer) > LINE_LIMIT + 1) {
-		*line = (struct slice){ start, start + buffer_size(buffer) };
-		return true;
-	} else if (reader->has_ended && buffer_size(buffer)) {
-		end = start + buffer_size(buffer);
-		buffer->start = buffer->end;
-		reader->lacks_last_line_ending = true;
-	} else {
-		reader->line_number--;
+	if (!cut_line(reader, &text, line))
 		return false;
+	reader->lacks_last_line_ending = line->end == text.end;
+	if (!reader->is_plain && slice_size(*line) <= LINE_LIMIT) {
+		struct slice clean = without_markup(*line, start);
+
+		/* So that the line can be taken again. */
+		memset(start + slice_size(clean), ' ', slice_size(*line) - slice_size(clean));
 	}
-	while (end > start && (end[-1] == '\r' || is_blank(end[-1])))
-		end--;
-	*line = (struct slice){ start, end };
-	slice_take_word(line, "\xef\xbb\xbf");
-	while (slice_take_word(line, ">"))
-		slice_take_word(line, " ");
-	if (reader->is_numbered || reader->line_number == 1)
-		reader->is_numbered |= take_line_number(line);
+	if (slice_size(*line) <= LINE_LIMIT)
+		trim(line);
+	if (!reader->has_seen_event && slice_size(*line) <= LINE_LIMIT) {
+		enum numbering numbering = numbering_of(reader, *line, text);
+
+		if (numbering == NEEDS_NEXT_LINE)
+			return false;
+		reader->is_numbered = numbering == NUMBERED;
+	}
+	if (reader->is_numbered && slice_size(*line) <= LINE_LIMIT)
+		take_line_number(line, &number);
+	reader->has_seen_event = reader->has_seen_event || is_event(*line);
+	reader->line_number++;
+	buffer->start += (size_t)(text.start - start);
 	return true;
 }
 
 enum source_step line_reader_read(struct line_reader *reader, struct error *error)
 {
+	const struct buffer *buffer = &reader->input.buffer;
+
 	if (reader->has_ended) {
-		reader->lacks_last_line_ending |= buffer_size(&reader->input.buffer) != 0;
+		reader->lacks_last_line_ending |= buffer_size(&reader->input.encoded) != 0;
 		return SOURCE_END;
 	}
 
@@ -148,5 +148,8 @@ enum source_step line_reader_read(struct line_reader *reader, struct error *erro
 	if (step == SOURCE_AGAIN || step == SOURCE_FAILED)
 		return step;
 	reader->has_ended = step == SOURCE_END;
-	return take_in(reader, error) ? SOURCE_RECORD : SOURCE_FAILED;
+	reader->is_plain = true;
+	for (const char *odd = "\r\x1b\xc2"; *odd; odd++)
+		reader->is_plain &= !memchr(buffer_data(buffer), *odd, buffer_size(buffer));
+	return SOURCE_RECORD;
 }

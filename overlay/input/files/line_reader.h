@@ -1,36 +1,20 @@
-/* Cuts text into lines, and undoes what saving, mailing and pasting have done to them. */
+/* Cuts a trace into lines, and takes off what terminals, mail and web pages have added to them. */
 #ifndef LINE_READER_H
 #define LINE_READER_H
 
 #include "input.h"
 #include "slice.h"
 
-#include <iconv.h>
-
 enum { LINE_LIMIT = RECORD_SIZE_LIMIT };
 
+/* Zeroed but for its input, it is ready. */
 struct line_reader {
 	struct input input;
-	struct buffer *text; /* in UTF-8: the input's buffer, or `converted` */
-	struct buffer converted;
-	iconv_t from_utf16;
-	char line_ending; /* 0 until the first is seen */
+	bool is_plain; /* the buffer is known to hold no CR, escape or no-break space */
 	bool has_ended, lacks_last_line_ending;
-	bool is_numbered; /* its first line was */
+	bool has_seen_event, is_numbered; /* the first event's line settles if all have numbers */
 	int64_t line_number;
 };
-
-/* By its byte order mark, as PowerShell's `>` writes it. */
-static inline bool buffer_starts_as_utf16(const struct buffer *buffer)
-{
-	struct slice head = { buffer_data(buffer), buffer_data(buffer) + buffer_size(buffer) };
-
-	return slice_take_word(&head, "\xff\xfe") || slice_take_word(&head, "\xfe\xff");
-}
-
-/* Takes over the input, whose buffer holds its first bytes. It needs finishing even on failure. */
-bool line_reader_init(struct line_reader *reader, struct input input, struct error *error);
-void line_reader_finish(struct line_reader *reader);
 
 /*
  * False where the next is not yet read in full. A line that is over LINE_LIMIT may come cut short,

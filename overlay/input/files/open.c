@@ -3,7 +3,6 @@
 
 #include "common/perf_data.h"
 #include "cursor.h"
-#include "line_reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,6 +15,7 @@ enum { HEAD_SIZE = 16 };
 struct reader {
 	struct source *(*open)(struct input input, struct error *error);
 	bool needs_file;
+	const char *encoding; /* of text that is not UTF-8 */
 };
 
 /* A source whose format is not known yet, or that is still being copied to a file. */
@@ -62,18 +62,21 @@ static const char *choose_reader(const struct buffer *head, struct reader *reade
 				    load_u64(buffer_data(head) + strlen(PERF_DATA_MAGIC)) ==
 					    PERF_DATA_PIPE_HEADER_SIZE;
 
-		*reader = is_pipe_form ? (struct reader){ perf_source_open_pipe_form, false }
-				       : (struct reader){ perf_source_open_file_form, true };
+		*reader = is_pipe_form ? (struct reader){ .open = perf_source_open_pipe_form }
+				       : (struct reader){ perf_source_open_file_form,
+							  .needs_file = true };
 	} else if (starts_with(head, SIGNATURE(TRACING_DATA_MAGIC))) {
-		*reader = (struct reader){ trace_dat_source_open, true };
+		*reader = (struct reader){ trace_dat_source_open, .needs_file = true };
 	} else if (starts_with(head, SIGNATURE(OA_RECORDING_MAGIC))) {
-		*reader = (struct reader){ oa_source_open, false };
-	} else if (!buffer_starts_as_utf16(head) &&
-		   memchr(buffer_data(head), '\0',
+		*reader = (struct reader){ .open = oa_source_open };
+	} else if (starts_with(head, SIGNATURE("\xff\xfe")) ||
+		   starts_with(head, SIGNATURE("\xfe\xff"))) {
+		*reader = (struct reader){ text_source_open, .encoding = "UTF-16" };
+	} else if (memchr(buffer_data(head), '\0',
 			  (size_t)min_i64((int64_t)buffer_size(head), HEAD_SIZE))) {
 		return "it is not perf.data, trace.dat, trace text or an OA recording";
 	} else {
-		*reader = (struct reader){ text_source_open, false };
+		*reader = (struct reader){ .open = text_source_open };
 	}
 	return NULL;
 }
@@ -165,6 +168,9 @@ static enum source_step try_to_open(struct recording *recording, struct error *e
 		step = copy_to_file(recording, error);
 	if (step != SOURCE_RECORD)
 		return step;
+	if (recording->reader.encoding &&
+	    !input_convert(&recording->input, recording->reader.encoding, error))
+		return SOURCE_FAILED;
 	recording->opened = recording->reader.open(input_move(&recording->input), error);
 	return recording->opened ? SOURCE_RECORD : SOURCE_FAILED;
 }

@@ -2,6 +2,7 @@
 #include "readers.h"
 
 #include "line_reader.h"
+#include "repeats.h"
 #include "text_remark.h"
 #include "text_tables.h"
 #include "trace_times.h"
@@ -15,6 +16,8 @@ struct text_source {
 	struct text_tables tables;
 	struct record_queue queue;
 	struct trace_times times;
+	struct repeats repeats;
+	int64_t repeated_line; /* the one that the last line repeats, or 0 */
 	bool has_ended, has_trace_lines;
 	int64_t unreadable_count, first_unreadable_line;
 	struct text_remark overrun, pending; /* they take their time from the next line */
@@ -149,6 +152,10 @@ static inline bool read_line(struct text_source *text, struct slice content, str
 		read_remark(text, content);
 		return false;
 	}
+	text->repeated_line =
+		repeats_check(&text->repeats, &line, task.tid, text->lines.line_number);
+	if (text->repeated_line)
+		return false;
 	if (text->pending.kind || text->overrun.kind)
 		settle_remarks(text, line.time_ns);
 	*record = (struct record){ .kind = RECORD_SAMPLE,
@@ -224,6 +231,12 @@ static enum source_step next_record(struct source *source, struct record *record
 			if (record_queue_is_empty(&text->queue))
 				return SOURCE_RECORD;
 			record_queue_put(&text->queue, record);
+		} else if (text->repeated_line) {
+			return input_fail(&text->lines.input, error,
+					  "line %" PRId64 " repeats line %" PRId64
+					  ", so the trace or "
+					  "a part of it seems to be there twice. Remove the copy",
+					  text->lines.line_number, text->repeated_line);
 		}
 	}
 	record_queue_take(&text->queue, record);
@@ -234,7 +247,7 @@ static void destroy(struct source *source)
 {
 	struct text_source *text = CONTAINER_OF(source, struct text_source, base);
 
-	line_reader_finish(&text->lines);
+	input_finish(&text->lines.input);
 	text_tables_finish(&text->tables);
 	record_queue_finish(&text->queue);
 	trace_times_finish(&text->times);
@@ -248,8 +261,7 @@ struct source *text_source_open(struct input input, struct error *error)
 
 	text->base = (struct source){ .ops = &ops, .fd = input.fd, .bytes_total = input.file_size };
 	text->times.queue = &text->queue;
-	if (line_reader_init(&text->lines, input, error))
-		return &text->base;
-	destroy(&text->base);
-	return NULL;
+	text->lines.input = input;
+	(void)error;
+	return &text->base;
 }

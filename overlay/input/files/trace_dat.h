@@ -27,6 +27,9 @@ struct trace_dat_message {
 	uint64_t is_byte_swapped;
 };
 
+/* The name of a clock in the file that does not count nanoseconds, or NULL. */
+const char *trace_dat_clock_of_ticks(int fd);
+
 /* What the child does. It reads the file `fd`, and writes to `pipe_fd`. */
 _Noreturn void trace_dat_send_all(int fd, int pipe_fd);
 

@@ -17,7 +17,7 @@
 
 enum {
 	MEMORY_ALLOWANCE = 1 << 30,
-	PATIENCE_SECONDS = 5, /* of CPU time, for the header and for each batch of records */
+	TIMEOUT_SECONDS = 5, /* of CPU time, for the header and for each batch of records */
 	BATCH = 1 << 14,
 	BUFFER_LIMIT = 256,
 	TEXT_LIMIT = 255,
@@ -32,9 +32,9 @@ struct sender {
 	struct tracecmd_input *last_buffer; /* NULL once it has given an event */
 };
 
-static void renew_patience(void)
+static void restart_timeout(void)
 {
-	setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = PATIENCE_SECONDS }, NULL);
+	setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = TIMEOUT_SECONDS }, NULL);
 }
 
 static void limit_memory(void)
@@ -71,7 +71,7 @@ static void confine(void)
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
 	limit_memory();
-	renew_patience();
+	restart_timeout();
 	dup2(log_fd, STDOUT_FILENO);
 	dup2(log_fd, STDERR_FILENO);
 }
@@ -178,7 +178,7 @@ static int send_record(struct tracecmd_input *buffer, struct tep_record *record,
 	if (buffer == sender->last_buffer)
 		sender->last_buffer = NULL;
 	if (++sender->record_count % BATCH == 0)
-		renew_patience();
+		restart_timeout();
 	if (!event) {
 		send_header(sender, TRACE_DAT_DAMAGED, 0, 0);
 		return 0;
@@ -193,20 +193,6 @@ static int send_record(struct tracecmd_input *buffer, struct tep_record *record,
 	else
 		send_header(sender, TRACE_DAT_SKIPPED, 0, 0);
 	return 0;
-}
-
-/* The library exports it, but in no public header, so a later release may lack it. */
-const char *tracecmd_get_trace_clock(struct tracecmd_input *handle) __attribute__((weak));
-
-static void send_clock_if_of_ticks(struct sender *sender, struct tracecmd_input *buffer)
-{
-	static const char *const of_ticks[] = { "counter", "uptime", "x86-tsc", "ppc-tb" };
-	const char *clock = tracecmd_get_trace_clock ? tracecmd_get_trace_clock(buffer) : NULL;
-
-	for (size_t i = 0; clock && i < ARRAY_LENGTH(of_ticks); i++) {
-		if (strcmp(clock, of_ticks[i]) == 0)
-			send_message(sender, TRACE_DAT_TICKS, 0, NULL, 0, clock);
-	}
 }
 
 /* The top buffer, and those of `trace-cmd record -B`. Returns how many there are. */
@@ -236,7 +222,6 @@ static int open_buffers(struct sender *sender, int fd, struct tracecmd_input **b
 			buffers[i] = tracecmd_buffer_instance_handle(buffers[0], i - 1);
 		if (!buffers[i])
 			refuse(sender, cut_off);
-		send_clock_if_of_ticks(sender, buffers[i]);
 		tracecmd_set_private(buffers[i], allocate(CPU_LIMIT, sizeof(uint64_t)));
 	}
 	return count;
@@ -254,8 +239,11 @@ void trace_dat_send_all(int fd, int pipe_fd)
 	tracecmd_set_loglevel(TEP_LOG_NONE);
 
 	int count = open_buffers(&sender, fd, buffers);
+	const char *clock = trace_dat_clock_of_ticks(fd);
 	off_t logged = lseek(STDERR_FILENO, 0, SEEK_END);
 
+	if (clock)
+		send_message(&sender, TRACE_DAT_TICKS, 0, NULL, 0, clock);
 	sender.last_buffer = buffers[count - 1];
 	/* At a bad page the library ends that CPU as if it were done, and only its log tells. */
 	tracecmd_set_loglevel(TEP_LOG_WARNING);
