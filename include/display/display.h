@@ -62,12 +62,11 @@ struct display_ops {
 	 */
 	bool (*dispatch)(struct display *display, uint32_t *actions, struct error *error);
 	/*
-	 * The screen with the panel on it, hidden or not. Where the screen cannot be read, the
-	 * panel alone, with `is_panel_only` set. The caller destroys it. NULL on failure.
+	 * Optional: the screen with the panel on it, hidden or not. The caller destroys it. NULL
+	 * where the screen cannot be read.
 	 */
 	cairo_surface_t *(*screenshot)(struct display *display, const struct snapshot *snapshot,
-				       const struct panel_view *view, bool *is_panel_only,
-				       struct error *error);
+				       const struct panel_view *view);
 	void (*destroy)(struct display *display);
 };
 
@@ -81,6 +80,27 @@ struct display {
 
 /* DISPLAY_AUTO takes the first that works of Wayland, X11 and the terminal. NULL on failure. */
 struct display *display_open(const struct display_options *options, struct error *error);
+
+/* The panel alone, which needs no display. The caller destroys it. NULL on failure. */
+cairo_surface_t *display_picture_of_panel(const struct display_options *options,
+					  const struct snapshot *snapshot,
+					  const struct panel_view *view, struct error *error);
+
+/*
+ * The largest X11 window of this process with that picture of the panel, and no pixel of any other
+ * window. NULL if it has none. It makes its own connection, and may wait seconds for the server.
+ */
+cairo_surface_t *display_picture_of_game(int32_t pid, cairo_surface_t *panel,
+					 const struct display_options *options);
+
+/* An idle connection to the desktop's server, whatever shows the panel. NULL if there is none. */
+struct server_watch;
+
+struct server_watch *server_watch_open(void);
+void server_watch_close(struct server_watch *watch);
+
+/* It gives POLLRDHUP when the server has gone. -1 for NULL. */
+int server_watch_fd(const struct server_watch *watch);
 
 /* One line for `doctor`: the display server, the compositor and what that means for the panel. */
 void display_describe(char *line, size_t size);

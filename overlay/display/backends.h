@@ -10,7 +10,10 @@ struct display *x11_display_open(const struct display_options *options, bool *is
 struct display *wayland_display_open(const struct display_options *options, bool *is_absent,
 				     struct error *error);
 struct display *terminal_display_open(const struct display_options *options);
-struct display *no_display_open(const struct display_options *options);
+struct display *no_display_open(void);
+
+/* A connection to the compositor on which nothing is said, or -1. */
+int wayland_socket_open(void);
 
 /* Each returns whether the panel can be shown there, and says how or why not. */
 bool x11_display_describe(struct error *description);

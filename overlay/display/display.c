@@ -62,7 +62,7 @@ struct display *display_open(const struct display_options *options, struct error
 	case DISPLAY_TERMINAL:
 		return terminal_display_open(options);
 	case DISPLAY_NONE:
-		return no_display_open(options);
+		return no_display_open();
 	default:
 		return open_best(options, error);
 	}

@@ -13,3 +13,8 @@ struct display *wayland_display_open(const struct display_options *options, bool
 	*is_absent = !wayland_display_describe(error);
 	return NULL;
 }
+
+int wayland_socket_open(void)
+{
+	return -1;
+}

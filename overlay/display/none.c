@@ -1,13 +1,7 @@
-/* No window, for clean measurements. It can still draw a screenshot. */
+/* No window, for clean measurements. */
 #include "backends.h"
-#include "picture.h"
 
 #include <stdlib.h>
-
-struct no_display {
-	struct display base;
-	struct display_options options;
-};
 
 static void show(struct display *display, const struct snapshot *snapshot,
 		 const struct panel_view *view)
@@ -30,26 +24,16 @@ static bool dispatch(struct display *display, uint32_t *actions, struct error *e
 	return true;
 }
 
-static cairo_surface_t *screenshot(struct display *display, const struct snapshot *snapshot,
-				   const struct panel_view *view, bool *is_panel_only,
-				   struct error *error)
-{
-	*is_panel_only = true;
-	return picture_of_panel(&CONTAINER_OF(display, struct no_display, base)->options, NULL,
-				snapshot, view, error);
-}
-
 static void destroy(struct display *display)
 {
 	free(display);
 }
 
-struct display *no_display_open(const struct display_options *options)
+struct display *no_display_open(void)
 {
-	static const struct display_ops ops = { show, hide, dispatch, screenshot, destroy };
-	struct no_display *none = allocate(1, sizeof(*none));
+	static const struct display_ops ops = { show, hide, dispatch, NULL, destroy };
+	struct display *none = allocate(1, sizeof(*none));
 
-	none->base = (struct display){ .ops = &ops, .kind = DISPLAY_NONE, .fd = -1 };
-	none->options = *options;
-	return &none->base;
+	*none = (struct display){ .ops = &ops, .kind = DISPLAY_NONE, .fd = -1 };
+	return none;
 }

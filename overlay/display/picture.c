@@ -61,11 +61,11 @@ cairo_rectangle_int_t picture_bounds(cairo_surface_t *picture)
 					cairo_image_surface_get_height(picture) };
 }
 
-cairo_surface_t *picture_of_panel(const struct display_options *options,
-				  const struct monitor *monitor, const struct snapshot *snapshot,
-				  const struct panel_view *view, struct error *error)
+cairo_surface_t *display_picture_of_panel(const struct display_options *options,
+					  const struct snapshot *snapshot,
+					  const struct panel_view *view, struct error *error)
 {
-	struct panel_style style = placement_style(options, monitor);
+	struct panel_style style = placement_style(options, NULL);
 	struct panel *panel = panel_create(error);
 
 	if (!panel)
@@ -109,4 +109,29 @@ void picture_add_panel(cairo_surface_t *screen, cairo_surface_t *panel, int x, i
 	cairo_set_source_surface(cairo, panel, x, y);
 	cairo_paint(cairo);
 	cairo_destroy(cairo);
+}
+
+cairo_surface_t *picture_join(cairo_surface_t *window, cairo_surface_t *panel,
+			      const struct display_options *options)
+{
+	struct monitor frame = { .area = picture_bounds(window), .scale = 1 };
+	cairo_rectangle_int_t whole = frame.area, place = placement_area(options, &frame, panel);
+
+	if (2 * place.width > whole.width || place.height > whole.height) {
+		place.x = whole.width;
+		place.y = 0;
+		whole.width += place.width;
+		whole.height = (int)max_i64(whole.height, place.height);
+	}
+
+	cairo_surface_t *picture =
+		cairo_image_surface_create(CAIRO_FORMAT_RGB24, whole.width, whole.height);
+	cairo_t *cairo = cairo_create(picture);
+
+	cairo_set_source_surface(cairo, window, 0, 0);
+	cairo_paint(cairo);
+	cairo_set_source_surface(cairo, panel, place.x, place.y);
+	cairo_paint(cairo);
+	cairo_destroy(cairo);
+	return picture;
 }

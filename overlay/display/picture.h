@@ -25,12 +25,11 @@ void picture_copy_region(uint8_t *picture, int width, cairo_surface_t *panel,
 
 cairo_rectangle_int_t picture_bounds(cairo_surface_t *picture);
 
-/* A screenshot for displays whose screen cannot be read. `monitor` may be NULL. */
-cairo_surface_t *picture_of_panel(const struct display_options *options,
-				  const struct monitor *monitor, const struct snapshot *snapshot,
-				  const struct panel_view *view, struct error *error);
-
 /* Adds the panel to a picture of the screen, unless that shows it already. */
 void picture_add_panel(cairo_surface_t *screen, cairo_surface_t *panel, int x, int y);
+
+/* A new picture: the panel in its place on the window, or beside a window that it would hide. */
+cairo_surface_t *picture_join(cairo_surface_t *window, cairo_surface_t *panel,
+			      const struct display_options *options);
 
 #endif

@@ -3,7 +3,6 @@
  * A pipe or a file gets one picture after another.
  */
 #include "backends.h"
-#include "picture.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -29,7 +28,6 @@ enum { ESCAPE = 033, PLAIN_COLUMNS = 100, USUAL_COLUMNS = 80, USUAL_ROWS = 24 };
 
 struct terminal {
 	struct display base;
-	struct display_options options;
 	FILE *out;
 	int keyboard;       /* -1 unless `out` is our controlling terminal */
 	bool is_screen;     /* it obeys escape sequences */
@@ -53,8 +51,7 @@ static void flush(struct terminal *terminal)
 		terminal->failure = errno ? errno : EIO;
 }
 
-/* A background job that touched the keys would be stopped, and its picture would spoil another's.
- */
+/* A background job that reads keys is stopped, and one that draws spoils the shell's screen. */
 static bool is_in_background(const struct terminal *terminal)
 {
 	pid_t foreground = terminal->keyboard < 0 ? -1 : tcgetpgrp(terminal->keyboard);
@@ -62,8 +59,49 @@ static bool is_in_background(const struct terminal *terminal)
 	return foreground > 0 && foreground != getpgrp();
 }
 
+/* Those that end a process unless it catches them, and that the overlay does not read itself. */
+static const int fatal_signals[] = { SIGQUIT, SIGILL,  SIGTRAP, SIGABRT,   SIGBUS,  SIGFPE, SIGSEGV,
+				     SIGUSR2, SIGALRM, SIGXCPU, SIGVTALRM, SIGPROF, SIGSYS };
+
+/* For the signal handler. A forked child has a copy, but the terminal is not its to give back. */
+static volatile struct {
+	const struct terminal *terminal; /* NULL unless it is taken */
+	int out_fd;
+	pid_t pid;
+} holder;
+
+static void give_back_and_die(int number)
+{
+	const struct terminal *terminal = holder.terminal;
+
+	if (terminal && holder.pid == getpid()) {
+		if (terminal->base.fd >= 0)
+			tcsetattr(terminal->keyboard, TCSANOW, &terminal->saved);
+
+		ssize_t ignored = write(holder.out_fd, RETURN_SCREEN, sizeof(RETURN_SCREEN) - 1);
+
+		(void)ignored;
+	}
+	raise(number);
+}
+
+static void catch_fatal_signals(void)
+{
+	const struct sigaction once = { .sa_handler = give_back_and_die, .sa_flags = SA_RESETHAND };
+	struct sigaction old;
+
+	for (size_t i = 0; i < ARRAY_LENGTH(fatal_signals); i++) {
+		if (sigaction(fatal_signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+			sigaction(fatal_signals[i], &once, NULL);
+	}
+}
+
 static void take(struct terminal *terminal)
 {
+	holder.out_fd = fileno(terminal->out);
+	holder.pid = getpid();
+	holder.terminal = terminal;
+	catch_fatal_signals();
 	if (terminal->keyboard >= 0 && tcgetattr(terminal->keyboard, &terminal->saved) == 0) {
 		struct termios modes = terminal->saved;
 
@@ -90,6 +128,7 @@ static void give_back(struct terminal *terminal)
 		tcsetattr(terminal->keyboard, TCSANOW, &terminal->saved);
 	terminal->base.fd = -1;
 	terminal->is_taken = false;
+	holder.terminal = NULL;
 }
 
 /* All of it, since a message on standard error may have been written over any line. */
@@ -231,14 +270,6 @@ static bool dispatch(struct display *display, uint32_t *actions, struct error *e
 	return true;
 }
 
-static cairo_surface_t *screenshot(struct display *display, const struct snapshot *snapshot,
-				   const struct panel_view *view, bool *is_panel_only,
-				   struct error *error)
-{
-	*is_panel_only = true;
-	return picture_of_panel(&terminal_of(display)->options, NULL, snapshot, view, error);
-}
-
 static void destroy(struct display *display)
 {
 	struct terminal *terminal = terminal_of(display);
@@ -256,14 +287,13 @@ static void destroy(struct display *display)
 
 struct display *terminal_display_open(const struct display_options *options)
 {
-	static const struct display_ops ops = { show, hide, dispatch, screenshot, destroy };
+	static const struct display_ops ops = { show, hide, dispatch, NULL, destroy };
 	struct terminal *terminal = allocate(1, sizeof(*terminal));
 	const char *type = getenv("TERM");
 	int fd = fileno(options->terminal);
 
 	*terminal = (struct terminal){
 		.base = { .ops = &ops, .kind = DISPLAY_TERMINAL, .fd = -1 },
-		.options = *options,
 		.out = options->terminal,
 		.is_screen = isatty(fd) && !(type && strcmp(type, "dumb") == 0),
 		.keyboard = -1,

@@ -29,7 +29,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!ends[1] && socketpair(AF_UNIX, SOCK_DGRAM, 0, ends) != 0)
 		abort();
 	if (send(ends[1], data, size, 0) >= 0 &&
-	    (control_take(ends[0]) != expected_actions(data, size) || control_take(ends[0]) != 0))
+	    (control_take(ends[0], &(int){ 0 }) != expected_actions(data, size) ||
+	     control_take(ends[0], &(int){ 0 }) != 0))
 		abort();
 	return 0;
 }

@@ -5,13 +5,33 @@
 
 test_it_saves_and_quits() {
 	start_overlay --demo
-	"$OVERLAY" ctl screenshot
-	wait_until has_said Saved
+	"$OVERLAY" ctl screenshot 2>"$WORK/answer"
+	assert_contains "$WORK/answer" "$(echo "$WORK"/saved/*.png)"
 	assert_png "$WORK"/saved/*.png
 	"$OVERLAY" ctl quit
 	await_exit "$RUNNING"
 	assert_json "$WORK/summary" '.events > 0'
 	assert_equal "$(find "$XDG_RUNTIME_DIR" -type s)" ""
+}
+
+test_a_screenshot_fails_if_any_overlay_could_not_save() {
+	touch "$WORK/file"
+	start_overlay --demo --output-dir "$WORK/file/saved"
+	assert_status 1 "$OVERLAY" ctl screenshot 2>"$WORK/answer"
+	assert_contains "$WORK/answer" "Not a directory"
+	start_overlay --demo
+	assert_status 1 "$OVERLAY" ctl screenshot
+	assert_png "$WORK"/saved/*.png
+}
+
+test_each_of_many_screenshots_at_once_is_answered() {
+	start_overlay --demo
+	local askers=() asker
+	for _ in 1 2 3 4 5; do
+		start "$OVERLAY" ctl screenshot
+		askers+=("$STARTED")
+	done
+	for asker in "${askers[@]}"; do await_exit "$asker"; done
 }
 
 test_it_says_when_no_overlay_runs() {

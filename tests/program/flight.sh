@@ -112,6 +112,36 @@ test_a_captured_stall_is_in_its_events() {
 	assert_json "$WORK/report" '.stalls[0].duration_ns >= 300e6'
 }
 
+test_a_hang_is_saved_while_it_lasts_and_kept_however_old() {
+	add_probes
+	start_overlay --flight-seconds 0.5 --capture-stalls 30 --capture-gap 0
+	launch "$WORK/truth" "$WORK/err" "$CLIENT" --name hung --thread render --hang
+	wait_until has_said Saved
+	assert_contains "$WORK"/saved/*.md "Still waiting"
+	await_intervals 15
+	assert_equal "$(find "$WORK/saved" -name '*.md' | wc -l)" 1
+	report_bundle
+	stop_overlay
+	assert_json "$WORK/report" --slurpfile live "$WORK/summary" '.duration_ns == 5e8 and
+		.late_events == 0 and (.clients[0] | .name == "hung" and .blocked_ns == 5e8) and
+		(.ongoing_waits | length == 1 and .[0].duration_ns > 2e9 and
+			.[0].start_ns == $live[0].ongoing_waits[0].start_ns)'
+	assert_lacks "$BUNDLE.md" "None was seen"
+	grep -qE 'earlier .* s .* hung ' "$BUNDLE.md"
+}
+
+test_a_wait_that_began_before_the_window_has_its_true_length() {
+	add_probes
+	start_overlay --flight-seconds 2
+	launch "$WORK/truth" "$WORK/err" "$CLIENT" --name slow --wait-us 3000000
+	await_exit "$STARTED"
+	report_bundle
+	stop_overlay
+	assert_json "$WORK/report" --slurpfile live "$WORK/summary" '.duration_ns == 2e9 and
+		(.clients[0] | .waits == 1 and .waits_discarded == 0 and .blocked_ns <= 2e9 and
+			.wait_max_ns == $live[0].clients[0].wait_max_ns)'
+}
+
 test_a_full_disk_gives_a_message_and_no_half_file() {
 	small_disk "$WORK/saved" 400k
 	start_overlay --demo --speed 10

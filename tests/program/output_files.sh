@@ -15,8 +15,9 @@ test_only_our_own_summary_is_replaced_unasked() {
 	printf '{\\rtf1 A letter}' >letter.rtf
 	cat ours.json ours.json >lines.json
 	jq '.comment = "before the patch"' ours.json >edited.json
+	cp "$OLDPWD/tests/data/release-0.1.0/recording.perf.data" .
 	local file
-	for file in package.json similar.json letter.rtf lines.json edited.json; do
+	for file in package.json similar.json letter.rtf lines.json edited.json recording.perf.data; do
 		cp $file before
 		assert_status 1 summarise_to $file 2>err
 		assert_contains err "$file exists already"

@@ -54,9 +54,9 @@ test_a_stall_is_listed_at_the_time_that_from_takes() {
 	local at
 	for at in {0..90..10} 2000; do frame game 10 10 "$at" $((at < 2000 ? 1 : 30)); done >"$WORK/trace"
 	table_of "$WORK/trace"
-	assert_contains "$WORK/table" " 2.000 s 30.0 ms 10 game 10 render"
+	assert_contains "$WORK/table" " 2.000 s 30.0 ms 10 game 10 game render"
 	table_of --from 2 "$WORK/trace"
-	assert_contains "$WORK/table" " 2.000 s 30.0 ms 10 game 10 render"
+	assert_contains "$WORK/table" " 2.000 s 30.0 ms 10 game 10 game render"
 	table_of --stall-ms 31 - <"$WORK/trace"
 	assert_lacks "$WORK/table" "Worst stalls"
 }

@@ -72,7 +72,7 @@ test_a_full_disk_is_an_error_and_leaves_no_half_file() {
 	small_disk "$WORK/disk" 8k
 	echo '{"earlier":1}' >"$WORK/disk/summary"
 	assert_status 1 "$OVERLAY" --demo --display none --speed 20 --duration 0.1 \
-		--summary "$WORK/disk/summary" --screenshot "$WORK/disk/panel.png" 2>"$WORK/err"
+		--summary "$WORK/disk/summary" --screenshot "$WORK/disk/panel.png" --force 2>"$WORK/err"
 	assert_equal "$(grep -c "No space left" "$WORK/err")" 2
 	assert_equal "$(ls -A "$WORK/disk")" summary
 	assert_json "$WORK/disk/summary" '.earlier == 1'
@@ -85,22 +85,6 @@ test_a_file_that_cannot_be_written_is_refused_before_the_run() {
 	assert_status 1 "$OVERLAY" --demo --screenshot "$WORK/panel.png" 2>"$WORK/err"
 	assert_contains "$WORK/err" "exists already"
 	assert_equal "$(cat "$WORK/panel.png")" earlier
-}
-
-test_a_summary_replaces_only_a_summary_unless_forced() {
-	local run=("$OVERLAY" --demo --display none --duration 0.1 --summary "$WORK/file")
-	cp tests/data/release-0.1.0/recording.perf.data "$WORK/file"
-	assert_status 1 "${run[@]}" 2>"$WORK/err"
-	assert_contains "$WORK/err" "exists already"
-	cmp tests/data/release-0.1.0/recording.perf.data "$WORK/file"
-	"${run[@]}" --force
-	assert_json "$WORK/file" .demo
-	local earlier
-	for earlier in '' '{"version":1}'; do
-		printf %s "$earlier" >"$WORK/file"
-		"${run[@]}"
-		assert_json "$WORK/file" .demo
-	done
 }
 
 test_closed_standard_streams_harm_no_file() {

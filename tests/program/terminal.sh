@@ -61,6 +61,7 @@ test_keys_work_and_the_last_picture_stays() {
 	terminal send-keys s
 	wait_until has_shot
 	wait_until shows "panel alone"
+	assert_png "$SHOT"
 	terminal send-keys q
 	wait_until shows "status 0"
 	shows "blocked on GPU"
@@ -104,6 +105,18 @@ test_suspending_and_interrupting_give_the_terminal_back() {
 	terminal send-keys c
 	wait_until lacks CLIENT
 	terminal send-keys C-c
+	assert_terminal_is_as_before
+}
+
+test_a_fatal_signal_gives_the_terminal_back() {
+	start_shell
+	type_line "ulimit -c 0; $DEMO"
+	wait_until shows CLIENT
+	terminal send-keys "C-\\"
+	assert_terminal_is_as_before
+	type_line "sh -c 'echo \$\$ >pid; exec $DEMO'"
+	wait_until is_in_mode "1 0"
+	kill -ABRT "$(<"$WORK/pid")"
 	assert_terminal_is_as_before
 }
 

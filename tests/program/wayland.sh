@@ -107,10 +107,25 @@ test_screenshot_holds_the_screen_with_the_panel_hidden_or_not() {
 		assert_equal "$("$TOOLS/pixels" size "$BUNDLE.png")" "1280 720"
 		read -r left _ width _ < <("$TOOLS/pixels" box "$BUNDLE.png" $GAME_COLOUR)
 		assert_equal $((left + width)) 1268
+		assert_png "$BUNDLE.png"
 		"$OVERLAY" ctl toggle
 	done
 	assert_lacks "$WORK/err" "panel alone"
 	stop_overlay
+}
+
+test_screenshot_waits_for_a_compositor_that_holds_both_buffers() {
+	start_sway_with_game
+	start_panel --interval 50
+	wait_until panel_is_seen
+	kill -STOP "$SWAY_PID"
+	await_intervals 5
+	kill -USR1 "$RUNNING"
+	sleep 0.2
+	kill -CONT "$SWAY_PID"
+	wait_until has_shot
+	assert_equal "$("$TOOLS/pixels" size "$SHOT")" "1280 720"
+	assert_png "$SHOT"
 }
 
 test_screenshot_of_a_turned_output_holds_the_panel_alone_and_says_so() {
@@ -120,6 +135,7 @@ test_screenshot_of_a_turned_output_holds_the_panel_alone_and_says_so() {
 	save_bundle
 	assert_contains "$WORK/err" "panel alone"
 	assert_equal "$("$TOOLS/pixels" size "$BUNDLE.png" | cut -d ' ' -f 1)" "$PANEL_WIDTH"
+	assert_png "$BUNDLE.png"
 }
 
 # Its games are tiled, because sway 1.7 can leave old pixels in grim's picture when two outputs show
@@ -176,7 +192,7 @@ test_frozen_compositor_does_not_stop_measuring() {
 	wait_until panel_is "PANEL_HEIGHT < $PANEL_HEIGHT"
 }
 
-test_compositor_that_goes_away_leaves_a_summary() {
+test_compositor_that_goes_away_leaves_a_summary_and_the_last_seconds() {
 	start_sway_with_game
 	start_panel
 	wait_until panel_is_seen
@@ -184,6 +200,15 @@ test_compositor_that_goes_away_leaves_a_summary() {
 	await_exit "$RUNNING"
 	assert_contains "$WORK/err" "the Wayland compositor went away"
 	assert_json "$WORK/summary" '.clients[0].requests > 0'
+	assert_crash_is_saved
+}
+
+test_compositor_that_goes_away_is_saved_without_a_panel_or_xwayland() {
+	start_sway_with_game
+	DISPLAY='' start_overlay --demo
+	end_process "$SWAY_PID"
+	wait_until has_said Saved
+	assert_crash_is_saved
 }
 
 test_x11_window_and_frames_work_through_xwayland() {

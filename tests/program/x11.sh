@@ -209,6 +209,7 @@ test_bottom_right_of_a_4k_monitor_beside_a_1080p_one() {
 	kill -USR1 "$RUNNING"
 	wait_until has_shot
 	assert_equal "$("$TOOLS/pixels" size "$SHOT")" "3840 2160"
+	assert_png "$SHOT"
 }
 
 test_follows_the_focused_window_to_its_monitor() {
@@ -290,6 +291,7 @@ test_hidden_panel_has_no_window_and_is_in_the_screenshot() {
 	local left width
 	read -r left _ width _ < <("$TOOLS/pixels" box "$SHOT" $GAME_COLOUR)
 	assert_equal $((left + width)) 1268
+	assert_png "$SHOT"
 }
 
 private_kib() {
@@ -343,7 +345,7 @@ test_frozen_server_stops_neither_measuring_nor_the_panel_afterwards() {
 	wait_until panel_is_painted
 }
 
-test_killed_server_still_gives_summary_and_picture() {
+test_killed_server_still_gives_summary_picture_and_last_seconds() {
 	start_x
 	start_panel --screenshot "$WORK/last.png"
 	wait_until panel_window
@@ -352,7 +354,28 @@ test_killed_server_still_gives_summary_and_picture() {
 	await_exit "$RUNNING"
 	assert_contains "$WORK/err" "the X server went away"
 	assert_json "$WORK/summary" '.clients[0].requests > 0'
-	"$TOOLS/pixels" size "$WORK/last.png"
+	assert_png "$WORK/last.png"
+	assert_crash_is_saved
+}
+
+test_killed_server_is_saved_without_a_panel_too() {
+	start_x
+	start_overlay --demo
+	kill -KILL "$X_PID"
+	at_end rm -f "/tmp/.X11-unix/X${DISPLAY#:}"
+	wait_until has_said Saved
+	await_intervals 2
+	stop_overlay
+	assert_crash_is_saved
+}
+
+test_an_automatic_save_shows_no_window_when_no_game_is_named() {
+	start_x
+	start_game
+	start_panel --hidden --speed 10 --capture-stalls 10
+	wait_until has_shot
+	assert_png "$SHOT"
+	assert_equal "$("$TOOLS/pixels" count "$SHOT" $GAME_COLOUR)" 0
 }
 
 # pose_as_gamescope ID
@@ -372,6 +395,7 @@ test_uses_gamescopes_first_server_and_the_keys_of_the_games() {
 	assert_status 1 panel_window
 	press $KEY_SHIFT_R $KEY_F8
 	wait_until has_shot
+	assert_png "$SHOT"
 }
 
 test_registers_with_gamescope_and_draws_from_the_corner() {
@@ -384,6 +408,27 @@ test_registers_with_gamescope_and_draws_from_the_corner() {
 	assert_contains "$WORK/properties" "GAMESCOPE_NO_FOCUS(CARDINAL) = 1"
 	"$OVERLAY" ctl screenshot
 	wait_until has_said "panel alone"
+}
+
+# tell_output_size WIDTH HEIGHT: the message of gamescope's src/mangoapp.cpp, in the overlay's IPC
+# namespace.
+tell_output_size() {
+	nsenter --ipc --target "$RUNNING" perl -e 'msgsnd(msgget(-1, 01666),
+		pack("l! L L Q C C Q Q L L S C a40", 1, 1, 77, 16e6, 1, 2, 0, 0, @ARGV, 60, 0, "DXVK"), 0) or die $!' "$@"
+}
+
+test_under_gamescope_the_corner_is_that_of_the_upscaled_output() {
+	unshare --ipc true || skip "a message queue of its own needs root"
+	start_x
+	pose_as_gamescope 0
+	launch /dev/null "$WORK/err" unshare --ipc "$OVERLAY" --demo --interval 100
+	RUNNING=$STARTED
+	wait_until panel_geometry "WIDTH == 1268"
+	tell_output_size 1920 1080
+	wait_until panel_geometry "X == 0 && WIDTH == 1908"
+	tell_output_size 3840 2160
+	tell_output_size 0 99999
+	wait_until panel_geometry "X == 0 && WIDTH == 3816"
 }
 
 test_without_a_server_x11_is_an_error_and_the_default_is_text() {

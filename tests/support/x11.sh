@@ -103,3 +103,11 @@ has_shot() {
 	# shellcheck disable=SC2034
 	SHOT=$(compgen -G "$WORK/saved/*.png")
 }
+
+# One bundle was saved, whose events hold the demo's game and say why they were saved.
+assert_crash_is_saved() {
+	has_shot
+	assert_png "$SHOT"
+	"$OVERLAY" report --json "${SHOT%.png}.perf.data" >"$WORK/report"
+	assert_json "$WORK/report" '.clients[0].requests > 0 and any(.setup[].text; contains("went away"))'
+}

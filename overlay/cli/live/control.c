@@ -1,6 +1,7 @@
 #include "control.h"
 
 #include "../options/options.h"
+#include "waiting.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -20,6 +21,12 @@ struct folder {
 
 struct delivery {
 	int reached, stuck;
+};
+
+/* Room for the one descriptor that a datagram may carry. */
+union passed_fd {
+	struct cmsghdr header;
+	char bytes[CMSG_SPACE(sizeof(int))];
 };
 
 static bool claim_folder(struct folder *folder, const char *place)
@@ -70,8 +77,22 @@ static int open_socket(void)
 	return socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 }
 
+static bool send_word(int fd, const char *word, int answer_fd)
+{
+	union passed_fd passed = { .header = { .cmsg_len = CMSG_LEN(sizeof(int)),
+					       .cmsg_level = SOL_SOCKET,
+					       .cmsg_type = SCM_RIGHTS } };
+	struct msghdr message = { .msg_iov = &(struct iovec){ (void *)word, strlen(word) },
+				  .msg_iovlen = 1,
+				  .msg_control = &passed,
+				  .msg_controllen = answer_fd < 0 ? 0 : sizeof(passed) };
+
+	memcpy(passed.bytes + CMSG_LEN(0), &answer_fd, sizeof(answer_fd));
+	return sendmsg(fd, &message, MSG_NOSIGNAL) >= 0;
+}
+
 /* Sends `word` to each socket in the folder, and removes those that killed overlays left. */
-static struct delivery deliver(const struct folder *folder, const char *word)
+static struct delivery deliver(const struct folder *folder, const char *word, int answer_fd)
 {
 	struct delivery delivery = { 0 };
 	DIR *entries = opendir(folder->path);
@@ -93,7 +114,7 @@ static struct delivery deliver(const struct folder *folder, const char *word)
 		if (connect(fd, (struct sockaddr *)&address, sizeof(address)) != 0) {
 			if (errno == ECONNREFUSED)
 				unlink(address.sun_path);
-		} else if (!word || send(fd, word, strlen(word), MSG_NOSIGNAL) >= 0) {
+		} else if (!word || send_word(fd, word, answer_fd)) {
 			delivery.reached++;
 		} else {
 			delivery.stuck++;
@@ -104,27 +125,81 @@ static struct delivery deliver(const struct folder *folder, const char *word)
 	return delivery;
 }
 
-bool control_send(enum action action, struct error *error)
+/* Returns how many overlays took it; if none did, the error is set. */
+static int send_action(enum action action, int answer_fd, struct error *error)
 {
 	struct folder folder = { "" };
 
 	if (!find_folder(&folder, error))
+		return 0;
+
+	struct delivery delivery = deliver(&folder, action_words[action], answer_fd);
+
+	if (!delivery.reached && delivery.stuck)
+		error_set(error, "the overlay is not listening: is it stopped?");
+	else if (!delivery.reached)
+		error_set(error, "no overlay is running for this user: start gpu-overlay first");
+	return delivery.reached;
+}
+
+bool control_send(enum action action, struct error *error)
+{
+	return send_action(action, -1, error) > 0;
+}
+
+static struct control_outcome await_outcome(int fd, int64_t deadline_ns)
+{
+	struct control_outcome outcome = { 0 };
+	struct pollfd answer = readable(fd);
+
+	if (!wait_until(&answer, 1, deadline_ns))
+		error_set(&outcome.message, "the overlay has not answered: is it stopped?");
+	else if (recv(fd, &outcome, sizeof(outcome), 0) != sizeof(outcome))
+		outcome = (struct control_outcome){ false,
+						    { "the overlay ended before it was done" } };
+	outcome.message.text[sizeof(outcome.message.text) - 1] = '\0';
+	return outcome;
+}
+
+bool control_ask(enum action action, int64_t timeout_ns,
+		 void (*tell)(const struct control_outcome *outcome))
+{
+	struct control_outcome outcome = { 0 };
+	int64_t deadline_ns = deadline_after(timeout_ns);
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
+		error_set(&outcome.message, "cannot make a socket: %s", strerror(errno));
+		tell(&outcome);
 		return false;
+	}
 
-	struct delivery delivery = deliver(&folder, action_words[action]);
+	int overlays = send_action(action, ends[1], &outcome.message);
+	bool is_done = overlays > 0;
 
-	if (delivery.reached)
-		return true;
-	if (delivery.stuck)
-		return error_set(error, "the overlay is not listening: is it stopped?");
-	return error_set(error, "no overlay is running for this user: start gpu-overlay first");
+	close(ends[1]);
+	if (!is_done)
+		tell(&outcome);
+	for (int i = 0; i < overlays; i++) {
+		outcome = await_outcome(ends[0], deadline_ns);
+		tell(&outcome);
+		is_done &= outcome.is_done;
+	}
+	close(ends[0]);
+	return is_done;
+}
+
+void control_answer(int answer_fd, const struct control_outcome *outcome)
+{
+	send(answer_fd, outcome, sizeof(*outcome), MSG_DONTWAIT | MSG_NOSIGNAL);
+	close(answer_fd);
 }
 
 static bool bind_in(struct control *control, const struct folder *folder)
 {
 	char name[SOCKET_NAME_SIZE];
 
-	deliver(folder, NULL);
+	deliver(folder, NULL, -1);
 	/* Overlays in two sandboxes can have one pid. */
 	snprintf(name, sizeof(name), "%d-%" PRIx32, (int)getpid(), (uint32_t)monotonic_ns());
 	return set_address(&control->address, folder, name) &&
@@ -159,11 +234,20 @@ void control_close(struct control *control)
 	control->fd = -1;
 }
 
-uint32_t control_take(int fd)
+uint32_t control_take(int fd, int *answer_fd)
 {
 	char word[32];
-	ssize_t size = recv(fd, word, sizeof(word), MSG_DONTWAIT);
+	union passed_fd passed = { 0 };
+	struct msghdr message = { .msg_iov = &(struct iovec){ word, sizeof(word) },
+				  .msg_iovlen = 1,
+				  .msg_control = &passed,
+				  .msg_controllen = CMSG_LEN(sizeof(int)) };
+	ssize_t size = recvmsg(fd, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
 
+	*answer_fd = -1;
+	if (passed.header.cmsg_type == SCM_RIGHTS &&
+	    passed.header.cmsg_len == CMSG_LEN(sizeof(int)))
+		memcpy(answer_fd, passed.bytes + CMSG_LEN(0), sizeof(*answer_fd));
 	/* As `echo` sends it. */
 	if (size > 0 && word[size - 1] == '\n')
 		size--;

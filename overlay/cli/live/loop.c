@@ -8,6 +8,7 @@
 #include "waiting.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* How long a reader of --json may take nothing before we exit without it. */
 #define QUIT_TIMEOUT_NS NS_PER_S
@@ -24,6 +25,7 @@ struct loop {
 	struct results results;
 	struct saver saver;
 	struct control control;
+	struct server_watch *server_watch; /* NULL if there is nothing to save when it fires */
 	int signal_fd, lifeline_fd;
 
 	int64_t linger_until_ns; /* how long the last picture stays */
@@ -85,7 +87,7 @@ static void take_interval(struct loop *loop)
 	if (!is_last || !loop->screen.snapshot || interval->duration_ns > 0 || interval->events > 0)
 		results_put_interval(&loop->results, interval, is_last || feed->can_pause);
 	check_output(loop);
-	saver_look_for_stalls(&loop->saver, interval);
+	saver_put_interval(&loop->saver, interval);
 	if (!is_last || is_worth_showing(loop, interval))
 		screen_set_snapshot(&loop->screen, interval);
 	else
@@ -156,9 +158,30 @@ static void act(struct loop *loop, uint32_t actions)
 	if (actions & 1U << ACTION_BREAKDOWN)
 		screen_toggle_breakdown(&loop->screen);
 	if (actions & 1U << ACTION_SCREENSHOT)
-		saver_request(&loop->saver);
+		saver_request(&loop->saver, -1);
 	if (actions & 1U << ACTION_QUIT)
 		quit(loop);
+}
+
+static void obey_control(struct loop *loop)
+{
+	int answer_fd;
+	uint32_t actions = control_take(loop->control.fd, &answer_fd);
+
+	if (actions == 1U << ACTION_SCREENSHOT) {
+		saver_request(&loop->saver, answer_fd);
+		return;
+	}
+	act(loop, actions);
+	if (answer_fd >= 0)
+		close(answer_fd);
+}
+
+static void lose_display_server(struct loop *loop)
+{
+	saver_save_crash(&loop->saver);
+	server_watch_close(loop->server_watch);
+	loop->server_watch = NULL;
 }
 
 static void obey_signals(struct loop *loop)
@@ -168,7 +191,7 @@ static void obey_signals(struct loop *loop)
 	if (requests & SIGNAL_REDRAW)
 		loop->screen.needs_drawing = true;
 	if (requests & SIGNAL_SCREENSHOT)
-		saver_request(&loop->saver);
+		saver_request(&loop->saver, -1);
 	if (requests & SIGNAL_QUIT)
 		quit(loop);
 }
@@ -178,12 +201,15 @@ static bool update_screen(struct loop *loop)
 {
 	struct error error;
 	uint32_t actions;
+	bool has_window = screen_has_window(&loop->screen);
 
 	if (screen_update(&loop->screen, &actions, &error)) {
 		act(loop, actions);
 		return actions != 0;
 	}
 	complain("%s", error.text);
+	if (has_window)
+		lose_display_server(loop);
 	/* A game can outlive its panel, and its summary should cover all of it. */
 	if (loop->options->command != COMMAND_RUN)
 		quit(loop);
@@ -198,11 +224,12 @@ static bool is_over(const struct loop *loop)
 
 static void wait_and_answer(struct loop *loop, bool may_sleep)
 {
-	enum { FEED, DISPLAY, SIGNALS, CONTROL, SAVER, OUTPUT, LIFELINE, COUNT };
+	enum { FEED, DISPLAY, SERVER, SIGNALS, CONTROL, SAVER, OUTPUT, LIFELINE, COUNT };
 	bool is_resting = is_feed_resting(loop);
 	struct pollfd fds[COUNT] = {
 		[FEED] = readable(is_resting ? -1 : loop->feed->fd),
 		[DISPLAY] = readable(screen_fd(&loop->screen)),
+		[SERVER] = { .fd = server_watch_fd(loop->server_watch), .events = POLLRDHUP },
 		[SIGNALS] = readable(loop->signal_fd),
 		[CONTROL] = readable(loop->control.fd),
 		[SAVER] = readable(loop->saver.fd),
@@ -213,10 +240,12 @@ static void wait_and_answer(struct loop *loop, bool may_sleep)
 				  is_resting ? loop->linger_until_ns : loop->feed->wake_ns);
 
 	wait_until(fds, COUNT, may_sleep ? wake_ns : 0);
+	if (fds[SERVER].revents)
+		lose_display_server(loop);
 	if (fds[SIGNALS].revents)
 		obey_signals(loop);
 	if (fds[CONTROL].revents)
-		act(loop, control_take(loop->control.fd));
+		obey_control(loop);
 	if (fds[SAVER].revents)
 		saver_collect(&loop->saver);
 	if (fds[OUTPUT].revents)
@@ -272,11 +301,14 @@ static void measure(struct loop *loop, struct error *failure)
 		loop->recorder = flight_recorder_create(options->flight_ns, options->flight_bytes);
 	analyser_init(&loop->analyser, options, true);
 	saver_init(&loop->saver, options, loop->feed, &loop->screen, loop->recorder);
+	if (saver_can_save_crash(&loop->saver))
+		loop->server_watch = server_watch_open();
 	loop->feed->sink = (struct record_sink){ put_record, loop };
 
 	run(loop, failure);
 
 	control_close(&loop->control);
+	server_watch_close(loop->server_watch);
 	saver_finish(&loop->saver);
 	screen_close_display(&loop->screen);
 	write_results(loop);

@@ -119,6 +119,11 @@ void screen_toggle_breakdown(struct screen *screen)
 	screen->needs_drawing = true;
 }
 
+bool screen_has_window(const struct screen *screen)
+{
+	return screen->display && is_window(screen->display);
+}
+
 bool screen_is_watched(const struct screen *screen)
 {
 	if (!screen->display || screen->display->kind == DISPLAY_NONE)
@@ -189,22 +194,32 @@ int64_t screen_wake_ns(const struct screen *screen)
 	return screen->view.message ? screen->message_until_ns : NEVER;
 }
 
-cairo_surface_t *screen_picture(struct screen *screen, bool *is_panel_only, struct error *error)
+/* The message names a folder, and with that the user, and the picture is made to be posted. */
+static struct panel_view view_to_save(const struct screen *screen)
 {
-	struct display *display =
-		screen->display ? screen->display : open_no_display(screen, error);
 	struct panel_view view = screen->view;
 
-	if (!display)
-		return NULL;
-	/* It names a folder, and with that the user, in a picture that is made to be posted. */
 	view.message = NULL;
+	return view;
+}
 
+cairo_surface_t *screen_picture_of_panel(const struct screen *screen, struct error *error)
+{
+	struct panel_view view = view_to_save(screen);
+
+	return display_picture_of_panel(&screen->options, screen->snapshot, &view, error);
+}
+
+cairo_surface_t *screen_picture(struct screen *screen, bool *is_panel_only, struct error *error)
+{
+	struct display *display = screen->display;
+	struct panel_view view = view_to_save(screen);
 	cairo_surface_t *picture =
-		display->ops->screenshot(display, screen->snapshot, &view, is_panel_only, error);
+		display && display->ops->screenshot
+			? display->ops->screenshot(display, screen->snapshot, &view)
+			: NULL;
 
-	if (display != screen->display)
-		display->ops->destroy(display);
 	screen->needs_drawing = true;
-	return picture;
+	*is_panel_only = !picture;
+	return picture ? picture : screen_picture_of_panel(screen, error);
 }

@@ -1,5 +1,4 @@
-/* The display with what the user has made of it: hidden or not, the breakdown, a passing message.
- */
+/* The display and its state: hidden or not, the breakdown, and a passing message. */
 #ifndef APP_SCREEN_H
 #define APP_SCREEN_H
 
@@ -39,10 +38,13 @@ bool screen_update(struct screen *screen, uint32_t *actions, struct error *error
 int screen_fd(const struct screen *screen);
 int64_t screen_wake_ns(const struct screen *screen);
 
+bool screen_has_window(const struct screen *screen);
+
 /* Whether someone can be looking, so that the last picture is worth keeping up. */
 bool screen_is_watched(const struct screen *screen);
 
 /* As the display's screenshot, or the panel alone once that has gone. Needs a snapshot. */
 cairo_surface_t *screen_picture(struct screen *screen, bool *is_panel_only, struct error *error);
+cairo_surface_t *screen_picture_of_panel(const struct screen *screen, struct error *error);
 
 #endif

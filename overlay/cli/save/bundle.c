@@ -1,6 +1,7 @@
 #include "bundle.h"
 
 #include "../live/analyser.h"
+#include "common/own_events.h"
 #include "folder.h"
 #include "stream/recording_writer.h"
 
@@ -8,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 enum part { PART_PICTURE, PART_EVENTS, PART_REPORT, PART_COUNT };
 
@@ -45,7 +47,7 @@ static bool is_taken(const struct paths *paths)
 	return false;
 }
 
-/* Putting the picture in place claims the name, even against another overlay's attempt. */
+/* The picture's rename is atomic, so of two overlays that save at once only one gets a name. */
 static bool save_picture(const struct bundle *bundle, struct paths *paths, struct error *error)
 {
 	char folder[PATH_MAX];
@@ -68,6 +70,14 @@ static bool save_picture(const struct bundle *bundle, struct paths *paths, struc
 	return error_set(error, "every name for this second is taken in %s: try again", folder);
 }
 
+/* A GPU hang often ends with the power button, and then only what reached the disk is left. */
+static bool commit_to_disk(struct whole_file *file, struct error *error)
+{
+	if (fflush(file->stream) == 0)
+		fsync(fileno(file->stream));
+	return whole_file_commit(file, error);
+}
+
 static void write_bytes(void *stream, const void *bytes, size_t size)
 {
 	if (!ferror(stream))
@@ -87,7 +97,7 @@ static bool save_events(const struct bundle *bundle, const char *path, struct er
 
 	flight_recorder_play(bundle->recorder, &sink);
 	recording_writer_close(writer);
-	return whole_file_commit(&file, error);
+	return commit_to_disk(&file, error);
 }
 
 static void put_in_decoder(void *context, const struct record *record)
@@ -114,14 +124,42 @@ static bool save_report(const struct bundle *bundle, const struct paths *paths, 
 	output_markdown(file.stream, total, attachments, has_events ? 2 : 1);
 	snapshot_destroy(total);
 	analyser_finish(&analyser);
-	return whole_file_commit(&file, error);
+	return commit_to_disk(&file, error);
 }
 
-bool bundle_save(const struct bundle *bundle, struct error *outcome)
+static void put_in_recorder(void *context, const struct record *record)
+{
+	flight_recorder_put(context, record);
+}
+
+static void record_reason(const struct bundle *bundle)
+{
+	own_event_put(&(struct record_sink){ put_in_recorder, bundle->recorder },
+		      &(struct event){ .kind = EVENT_SETUP,
+				       .time_ns = bundle->time_ns,
+				       .setup = { "saved", bundle->reason.text } });
+}
+
+static void add_game_window(struct bundle *bundle)
+{
+	cairo_surface_t *both = display_picture_of_game(bundle->game_pid, bundle->picture,
+							&bundle->options->display);
+
+	if (both) {
+		bundle->picture = both;
+		bundle->is_panel_only = false;
+	}
+}
+
+bool bundle_save(struct bundle *bundle, struct error *outcome)
 {
 	struct paths paths;
 	struct error error, report_error;
 
+	if (bundle->game_pid)
+		add_game_window(bundle);
+	if (bundle->recorder && bundle->reason.text[0])
+		record_reason(bundle);
 	if (!save_picture(bundle, &paths, &error))
 		return error_set(outcome, "Not saved: %s", error.text);
 

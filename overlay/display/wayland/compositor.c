@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define GREETING_PATIENCE_NS (10 * NS_PER_S)
+#define GREETING_TIMEOUT_NS (10 * NS_PER_S)
 
 /* Version 4 of wl_compositor takes damage in pixels, and 2 of the output manager gives names. */
 enum { SURFACES_VERSION = 4, OUTPUT_VERSION = 2, OUTPUT_MANAGER_VERSION = 2 };
@@ -76,11 +76,11 @@ static void on_global_remove(void *data, struct wl_registry *registry, uint32_t 
 	}
 }
 
-bool compositor_wait(struct compositor *compositor, const bool *is_done, int64_t patience_ns)
+bool compositor_wait(struct compositor *compositor, const bool *is_done, int64_t timeout_ns)
 {
 	struct wl_display *display = compositor->display;
 	struct pollfd socket = { .fd = wl_display_get_fd(display), .events = POLLIN };
-	int64_t deadline_ns = monotonic_ns() + patience_ns, left_ns;
+	int64_t deadline_ns = monotonic_ns() + timeout_ns, left_ns;
 
 	while (!(is_done && *is_done) && !wl_display_get_error(display)) {
 		left_ns = max_i64(deadline_ns - monotonic_ns(), 0);
@@ -109,7 +109,7 @@ static bool round_trip(struct compositor *compositor)
 	bool is_done = false;
 
 	wl_callback_add_listener(callback, &listener, &is_done);
-	compositor_wait(compositor, &is_done, GREETING_PATIENCE_NS);
+	compositor_wait(compositor, &is_done, GREETING_TIMEOUT_NS);
 	wl_callback_destroy(callback);
 	return is_done;
 }

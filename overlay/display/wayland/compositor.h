@@ -22,8 +22,8 @@ struct compositor {
 bool compositor_connect(struct compositor *compositor, struct error *error);
 void compositor_disconnect(struct compositor *compositor);
 
-/* Sends and receives until `*is_done`, for `patience_ns` at most. With NULL, it does so once. */
-bool compositor_wait(struct compositor *compositor, const bool *is_done, int64_t patience_ns);
+/* Sends and receives until `*is_done`, for `timeout_ns` at most. With NULL, it does so once. */
+bool compositor_wait(struct compositor *compositor, const bool *is_done, int64_t timeout_ns);
 
 /* Returns how many there are. */
 size_t compositor_list_outputs(struct compositor *compositor, struct output *outputs[MONITOR_LIMIT],

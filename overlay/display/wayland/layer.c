@@ -7,15 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PATIENCE_NS (250 * NS_PER_MS)
+#define TIMEOUT_NS (250 * NS_PER_MS)
 
 /* Lets the surface lie over bars and docks, which a fullscreen game covers too. */
 enum { IGNORES_OTHERS_ZONES = -1 };
 
 static void on_release(void *data, struct wl_buffer *proxy)
 {
-	(void)proxy;
-	((struct layer_buffer *)data)->is_busy = false;
+	struct layer *layer = data;
+
+	layer->buffers[layer->buffers[1].proxy == proxy].is_busy = false;
+	layer->has_answer = true;
 }
 
 static void empty_buffer(struct layer_buffer *buffer)
@@ -46,7 +48,7 @@ static struct layer_buffer *free_buffer(struct layer *layer, int panel_width, in
 						 width * PIXEL_SIZE, WL_SHM_FORMAT_ARGB8888);
 	if (!buffer->proxy)
 		return NULL;
-	wl_buffer_add_listener(buffer->proxy, &listener, buffer);
+	wl_buffer_add_listener(buffer->proxy, &listener, layer);
 	buffer->width = width;
 	buffer->height = height;
 	buffer->panel_width = panel_width;
@@ -66,15 +68,19 @@ static void commit(struct layer *layer, struct layer_buffer *buffer)
 static void on_configure(void *data, struct zwlr_layer_surface_v1 *role, uint32_t serial,
 			 uint32_t width, uint32_t height)
 {
+	struct layer *layer = data;
+
 	(void)width, (void)height;
 	zwlr_layer_surface_v1_ack_configure(role, serial);
-	((struct layer *)data)->is_configured = true;
+	layer->is_configured = layer->has_answer = true;
 }
 
 static void on_closed(void *data, struct zwlr_layer_surface_v1 *role)
 {
+	struct layer *layer = data;
+
 	(void)role;
-	((struct layer *)data)->is_closed = true;
+	layer->is_closed = layer->has_answer = true;
 }
 
 static void on_enter(void *data, struct wl_surface *surface, struct wl_output *proxy)
@@ -100,7 +106,7 @@ static void learn_output(struct layer *layer)
 	if (!dot)
 		return;
 	commit(layer, dot);
-	compositor_wait(layer->compositor, &layer->has_entered, PATIENCE_NS);
+	compositor_wait(layer->compositor, &layer->has_entered, TIMEOUT_NS);
 }
 
 struct layer *layer_create(struct compositor *compositor, const struct output *output)
@@ -130,7 +136,7 @@ struct layer *layer_create(struct compositor *compositor, const struct output *o
 	zwlr_layer_surface_v1_set_exclusive_zone(layer->role, IGNORES_OTHERS_ZONES);
 	zwlr_layer_surface_v1_set_size(layer->role, 1, 1);
 	wl_surface_commit(layer->surface);
-	compositor_wait(compositor, &layer->is_configured, PATIENCE_NS);
+	compositor_wait(compositor, &layer->is_configured, TIMEOUT_NS);
 	if (!output)
 		learn_output(layer);
 	return layer;
@@ -207,4 +213,10 @@ bool layer_update(struct layer *layer, cairo_surface_t *panel, cairo_rectangle_i
 	cairo_region_subtract_rectangle(layer->unsent, &part);
 	commit(layer, buffer);
 	return true;
+}
+
+bool layer_await_compositor(struct layer *layer, int64_t timeout_ns)
+{
+	layer->has_answer = false;
+	return compositor_wait(layer->compositor, &layer->has_answer, timeout_ns);
 }

@@ -18,6 +18,7 @@ struct layer {
 	struct zwlr_layer_surface_v1 *role;
 	struct wp_viewport *viewport;
 	bool is_configured, has_entered, is_closed;
+	bool has_answer; /* the compositor has configured or closed it, or released a buffer */
 	uint32_t output_global; /* of the output that it is on; 0 if unknown */
 	struct layer_buffer buffers[2];
 	cairo_region_t *unsent;
@@ -34,5 +35,8 @@ void layer_damage(struct layer *layer, const cairo_region_t *damage);
 /* False if the compositor must answer first. */
 bool layer_update(struct layer *layer, cairo_surface_t *panel, cairo_rectangle_int_t area,
 		  double scale);
+
+/* Waits for such an answer, and returns whether one came. */
+bool layer_await_compositor(struct layer *layer, int64_t timeout_ns);
 
 #endif

@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* A sleeping output has no next frame, and a compositor may be asking its user for permission. */
-#define PATIENCE_NS (2 * NS_PER_S)
-
 /* Where the highest 8 bits of each colour are in a 32-bit pixel. */
 static const struct layout {
 	uint32_t opaque_format, translucent_format;
@@ -106,7 +103,7 @@ cairo_surface_t *screen_reader_read(struct compositor *compositor, const struct 
 									   on_ready, on_failed };
 	struct reading reading = { .compositor = compositor };
 
-	/* A turned output's frames are as the cable carries them, not as they are seen. */
+	/* A rotated output's frames come unrotated, so the picture would be on its side. */
 	if (!compositor->screencopy || output->transform != WL_OUTPUT_TRANSFORM_NORMAL)
 		return NULL;
 
@@ -114,7 +111,7 @@ cairo_surface_t *screen_reader_read(struct compositor *compositor, const struct 
 		compositor->screencopy, false, output->proxy);
 
 	zwlr_screencopy_frame_v1_add_listener(frame, &listener, &reading);
-	compositor_wait(compositor, &reading.is_over, PATIENCE_NS);
+	compositor_wait(compositor, &reading.is_over, SCREEN_READER_TIMEOUT_NS);
 
 	cairo_surface_t *screen = reading.is_ready ? convert(&reading) : NULL;
 

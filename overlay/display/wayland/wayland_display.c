@@ -8,6 +8,7 @@
 #include "screen_reader.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -147,21 +148,26 @@ static bool dispatch(struct display *base, uint32_t *actions, struct error *erro
 	return true;
 }
 
+/* While the game keeps the compositor busy, it often holds both of our buffers for a moment. */
+static bool await_layer_update(struct wayland_display *display)
+{
+	while (!update_layer(display)) {
+		if (!layer_await_compositor(display->layer, SCREEN_READER_TIMEOUT_NS))
+			return false;
+	}
+	return true;
+}
+
 static cairo_surface_t *screenshot(struct display *base, const struct snapshot *snapshot,
-				   const struct panel_view *view, bool *is_panel_only,
-				   struct error *error)
+				   const struct panel_view *view)
 {
 	struct wayland_display *display = wayland_display_of(base);
 	struct output *output = draw(display, snapshot, view);
-	cairo_surface_t *screen = NULL;
+	cairo_surface_t *screen = output && await_layer_update(display)
+					  ? screen_reader_read(&display->compositor, output)
+					  : NULL;
 
-	if (output && update_layer(display))
-		screen = screen_reader_read(&display->compositor, output);
-	*is_panel_only = !screen;
-	if (!screen)
-		return picture_of_panel(&display->options, output ? &display->monitor : NULL,
-					snapshot, view, error);
-	if (!display->layer) {
+	if (screen && !display->layer) {
 		cairo_rectangle_int_t area =
 			placement_area(&display->options, &display->monitor, display->picture);
 
@@ -229,4 +235,17 @@ bool wayland_display_describe(struct error *description)
 			  compositor.screencopy ? "the screen" : "the panel alone");
 	compositor_disconnect(&compositor);
 	return is_usable;
+}
+
+int wayland_socket_open(void)
+{
+	struct wl_display *connection = wl_display_connect(NULL);
+
+	if (!connection)
+		return -1;
+
+	int fd = fcntl(wl_display_get_fd(connection), F_DUPFD_CLOEXEC, 0);
+
+	wl_display_disconnect(connection);
+	return fd;
 }

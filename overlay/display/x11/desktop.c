@@ -39,8 +39,7 @@ static void name_monitor(struct x11 *x11, struct monitor *monitor, xcb_atom_t na
 	free(reply);
 }
 
-/* In the root's coordinates; empty if the window has gone. */
-static cairo_rectangle_int_t area_of(struct x11 *x11, xcb_window_t window)
+cairo_rectangle_int_t desktop_window_area(struct x11 *x11, xcb_window_t window)
 {
 	xcb_translate_coordinates_cookie_t cookie =
 		xcb_translate_coordinates(x11->xcb, window, x11->screen->root, 0, 0);
@@ -78,8 +77,9 @@ static size_t list_monitors(struct x11 *x11, struct monitor monitors[MONITOR_LIM
 	}
 	free(reply);
 	if (!count)
-		monitors[count++] = (struct monitor){ .name = "screen",
-						      .area = area_of(x11, x11->screen->root) };
+		monitors[count++] =
+			(struct monitor){ .name = "screen",
+					  .area = desktop_window_area(x11, x11->screen->root) };
 	return count;
 }
 
@@ -95,13 +95,13 @@ static size_t focused_monitor(struct x11 *x11, const struct monitor *monitors, s
 	bool is_guess;
 	xcb_window_t window = count > 1 ? x11_focused_window(x11, &is_guess) : XCB_NONE;
 	cairo_rectangle_int_t focused =
-		window ? area_of(x11, window) : (cairo_rectangle_int_t){ 0 };
+		window ? desktop_window_area(x11, window) : (cairo_rectangle_int_t){ 0 };
 	int64_t best_score = 0;
 	size_t best = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		const cairo_rectangle_int_t *area = &monitors[i].area;
-		/* Toolkits give the keyboard to a dot just outside their window's corner. */
+		/* Toolkits focus a 1x1 child at -1,-1, just outside their window. */
 		int64_t shared = overlap(area->x, area->width, focused.x + 1, focused.width) *
 				 overlap(area->y, area->height, focused.y + 1, focused.height);
 		int64_t score = 2 * shared + (strcmp(monitors[i].name, present_name) == 0);
@@ -149,7 +149,7 @@ static int64_t gamescope_server_id(struct x11 *x11)
 	return x11_number_property(x11, x11->screen->root, "GAMESCOPE_XWAYLAND_SERVER_ID");
 }
 
-/* A Steam session gives games the second server. They are started in turn, so numbered in turn. */
+/* A Steam session runs games on a second server. The servers' display numbers are consecutive. */
 static void move_to_first_gamescope_server(struct x11 *x11, int64_t id)
 {
 	char *host = NULL, name[32];
@@ -220,29 +220,29 @@ bool desktop_has_compositor(struct x11 *x11)
 	return has_owner;
 }
 
-cairo_surface_t *desktop_read_screen(struct x11 *x11, const struct monitor *monitor)
+cairo_surface_t *desktop_read_pixels(struct x11 *x11, xcb_window_t window,
+				     cairo_rectangle_int_t area)
 {
 	static const cairo_user_data_key_t reply_key;
-	const cairo_rectangle_int_t *area = &monitor->area;
 	xcb_get_image_cookie_t cookie =
-		xcb_get_image(x11->xcb, XCB_IMAGE_FORMAT_Z_PIXMAP, x11->screen->root,
-			      (int16_t)area->x, (int16_t)area->y, area->width, area->height, ~0U);
+		xcb_get_image(x11->xcb, XCB_IMAGE_FORMAT_Z_PIXMAP, window, (int16_t)area.x,
+			      (int16_t)area.y, area.width, area.height, ~0U);
 	xcb_get_image_reply_t *image = x11_reply(x11, cookie.sequence);
-	int stride = area->width * PIXEL_SIZE;
+	int stride = area.width * PIXEL_SIZE;
 
-	if (!image || xcb_get_image_data_length(image) != (int64_t)stride * area->height) {
+	if (!image || xcb_get_image_data_length(image) != (int64_t)stride * area.height) {
 		free(image);
 		return NULL;
 	}
 
-	cairo_surface_t *screen = cairo_image_surface_create_for_data(
+	cairo_surface_t *pixels = cairo_image_surface_create_for_data(
 		xcb_get_image_data(image),
-		image->depth == 30 ? CAIRO_FORMAT_RGB30 : CAIRO_FORMAT_RGB24, area->width,
-		area->height, stride);
+		image->depth == 30 ? CAIRO_FORMAT_RGB30 : CAIRO_FORMAT_RGB24, area.width,
+		area.height, stride);
 
-	if (cairo_surface_set_user_data(screen, &reply_key, image, free) == CAIRO_STATUS_SUCCESS)
-		return screen;
-	cairo_surface_destroy(screen);
+	if (cairo_surface_set_user_data(pixels, &reply_key, image, free) == CAIRO_STATUS_SUCCESS)
+		return pixels;
+	cairo_surface_destroy(pixels);
 	free(image);
 	return NULL;
 }

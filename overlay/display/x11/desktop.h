@@ -22,7 +22,11 @@ uint8_t desktop_watch_compositor(struct x11 *x11);
 bool desktop_find_monitor(struct x11 *x11, const char *wanted, struct monitor *monitor,
 			  struct error *error);
 
-/* The monitor's pixels, or NULL. */
-cairo_surface_t *desktop_read_screen(struct x11 *x11, const struct monitor *monitor);
+/* In the root's coordinates; empty if the window has gone. */
+cairo_rectangle_int_t desktop_window_area(struct x11 *x11, xcb_window_t window);
+
+/* The pixels of that part of the window, or NULL. */
+cairo_surface_t *desktop_read_pixels(struct x11 *x11, xcb_window_t window,
+				     cairo_rectangle_int_t area);
 
 #endif

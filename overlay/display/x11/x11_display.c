@@ -1,6 +1,7 @@
 /* The X11 display: keeps the window in its place, on top and painted. */
 #include "../backends.h"
 #include "desktop.h"
+#include "gamescope.h"
 #include "keys.h"
 #include "upload.h"
 
@@ -16,7 +17,7 @@
 /* Two windows that both insist on the top must not keep the server busy. */
 #define RAISE_PERIOD_NS (250 * NS_PER_MS)
 #define RAISE_BURST_NS (8 * RAISE_PERIOD_NS)
-/* A compositor tells nobody when it has painted. This is some frames of the slowest. */
+/* A compositor does not say when it has painted, so allow it a few slow frames. */
 #define COMPOSITING_NS (100 * NS_PER_MS)
 
 struct x11_display {
@@ -34,6 +35,7 @@ struct x11_display {
 	bool is_blended;
 
 	struct monitor monitor;
+	struct gamescope_output gamescope;
 	bool is_wanted; /* between show and hide */
 	bool may_have_moved, may_be_buried, awaits_room;
 	int64_t raises_spent_until_ns;
@@ -67,6 +69,11 @@ static void draw(struct x11_display *display, const struct snapshot *snapshot,
 				     &unplugged);
 		display->may_have_moved = display->x11.is_late;
 	}
+	if (display->server == SERVER_GAMESCOPE)
+		gamescope_update_output(&display->gamescope);
+	if (display->gamescope.width)
+		display->monitor.area = (cairo_rectangle_int_t){ 0, 0, display->gamescope.width,
+								 display->gamescope.height };
 
 	struct panel_style style = placement_style(&display->options, &display->monitor);
 
@@ -110,7 +117,7 @@ static void watch_socket(struct x11_display *display, int operation)
 		&(struct epoll_event){ .events = EPOLLIN | (display->awaits_room ? EPOLLOUT : 0) });
 }
 
-/* Brings the server up to date, as far as it listens. The rest follows when it does again. */
+/* Sends what the server can take without blocking. The rest follows when it has room again. */
 static void update_server(struct x11_display *display)
 {
 	if (!display->is_wanted && !display->window.id && !display->awaits_room)
@@ -241,28 +248,27 @@ static cairo_surface_t *read_screen(struct x11_display *display)
 		nanosleep(&(struct timespec){ .tv_nsec = COMPOSITING_NS }, NULL);
 	x11->patience_ns = X11_LONG_PATIENCE_NS;
 
-	cairo_surface_t *screen = desktop_read_screen(x11, &display->monitor);
+	cairo_surface_t *screen =
+		desktop_read_pixels(x11, x11->screen->root, display->monitor.area);
 
 	x11->patience_ns = X11_SHORT_PATIENCE_NS;
 	return screen;
 }
 
 static cairo_surface_t *screenshot(struct display *base, const struct snapshot *snapshot,
-				   const struct panel_view *view, bool *is_panel_only,
-				   struct error *error)
+				   const struct panel_view *view)
 {
 	struct x11_display *display = x11_display_of(base);
-	cairo_surface_t *screen = NULL;
 
 	/* Xwayland's root window holds nothing. */
-	if (display->server == SERVER_PLAIN) {
-		draw(display, snapshot, view);
-		screen = read_screen(display);
-	}
-	*is_panel_only = !screen;
+	if (display->server != SERVER_PLAIN)
+		return NULL;
+	draw(display, snapshot, view);
+
+	cairo_surface_t *screen = read_screen(display);
+
 	if (!screen)
-		return picture_of_panel(&display->options, &display->monitor, snapshot, view,
-					error);
+		return NULL;
 
 	cairo_rectangle_int_t area =
 		placement_area(&display->options, &display->monitor, display->image.surface);
@@ -301,6 +307,9 @@ static bool prepare(struct x11_display *display, struct error *error)
 	display->active_window_atom = x11_atom(x11, "_NET_ACTIVE_WINDOW");
 	if (display->server == SERVER_PLAIN)
 		display->compositor_event = desktop_watch_compositor(x11);
+	/* Unread messages stay queued, also those of a gamescope that has ended. */
+	if (display->server == SERVER_GAMESCOPE)
+		gamescope_update_output(&(struct gamescope_output){ 0 });
 	display->is_blended = !display->compositor_event || desktop_has_compositor(x11);
 	display->keys = keys_open(display->options.hotkeys);
 	keys_add_to_epoll(display->keys, display->base.fd);

@@ -45,8 +45,8 @@ TEST(each_action_reaches_every_overlay_in_order)
 		assert_true(control_send(action, &error));
 	for (size_t i = 0; i < ARRAY_LENGTH(overlays); i++) {
 		for (int action = 0; action < ACTION_COUNT; action++)
-			assert_int_equal(control_take(overlays[i].fd), 1U << action);
-		assert_int_equal(control_take(overlays[i].fd), 0);
+			assert_int_equal(control_take(overlays[i].fd, &(int){ 0 }), 1U << action);
+		assert_int_equal(control_take(overlays[i].fd, &(int){ 0 }), 0);
 		control_close(&overlays[i]);
 	}
 }
@@ -63,7 +63,7 @@ TEST(other_words_mean_nothing)
 					(struct sockaddr *)&control.address,
 					sizeof(control.address)),
 				 strlen(words[i]));
-		assert_int_equal(control_take(control.fd), 0);
+		assert_int_equal(control_take(control.fd, &(int){ 0 }), 0);
 	}
 	control_close(&control);
 }
@@ -85,6 +85,20 @@ TEST(a_stopped_overlay_never_blocks_the_sender)
 	while (control_send(ACTION_TOGGLE, &error))
 		continue;
 	assert_non_null(strstr(error.text, "not listening"));
+	control_close(&stopped);
+}
+
+static void keep_message(const struct control_outcome *outcome)
+{
+	error = outcome->message;
+}
+
+TEST(an_overlay_that_does_not_answer_is_a_failure)
+{
+	struct control stopped = opened();
+
+	assert_false(control_ask(ACTION_SCREENSHOT, NS_PER_MS, keep_message));
+	assert_non_null(strstr(error.text, "has not answered"));
 	control_close(&stopped);
 }
 
@@ -119,6 +133,7 @@ int main(void)
 		IN_OWN_SESSION(other_words_mean_nothing),
 		IN_OWN_SESSION(the_socket_of_a_killed_overlay_is_cleared_away),
 		IN_OWN_SESSION(a_stopped_overlay_never_blocks_the_sender),
+		IN_OWN_SESSION(an_overlay_that_does_not_answer_is_a_failure),
 		IN_OWN_SESSION(a_folder_that_others_can_enter_is_refused),
 		IN_OWN_SESSION(a_link_in_place_of_the_folder_is_refused),
 	};
