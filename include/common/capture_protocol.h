@@ -19,15 +19,14 @@
 
 /* How sync object and user-fence waits are caught. */
 enum wait_method {
-	WAIT_METHOD_AUTO, /* kprobes, else syscalls */
-	WAIT_METHOD_KPROBES,
+	WAIT_METHOD_AUTO, /* fentry, else syscalls */
+	WAIT_METHOD_FENTRY,
 	WAIT_METHOD_SYSCALLS,
-	WAIT_METHOD_RAW_SYSCALLS,
 	WAIT_METHOD_OFF,
 };
 
 /* Changes with any change to the messages or to the order of the catalog. */
-enum { CAPTURE_PROTOCOL_VERSION = 2 };
+enum { CAPTURE_PROTOCOL_VERSION = 3 };
 
 enum { CAPTURE_RING_KIB_MIN = 4, CAPTURE_RING_KIB_MAX = 65536 };
 #define CAPTURE_TICK_MIN_NS NS_PER_MS
@@ -39,8 +38,9 @@ struct capture_request {
 	uint32_t version, verb;
 	int64_t tick_ns;
 	int64_t gap_from_ns; /* where the process that this one replaces left off, or 0 */
-	uint32_t wait_method, ring_kib, reads_oa, unused;
-	char tracefs[256]; /* "" to find it */
+	uint32_t wait_method, ring_kib, reads_oa;
+	uint32_t present_opcode; /* of X's Present extension; 0 for none */
+	char tracefs[256];       /* "" to find it */
 };
 
 /* Copies a message from a hostile caller. False unless every member is within its range. */
@@ -73,29 +73,25 @@ struct capture_reply {
 	uint32_t rights;        /* enum capture_right: what it was started with */
 	uint32_t tracefs_place; /* enum tracefs_place */
 	uint32_t wait_method;   /* in use, so never WAIT_METHOD_AUTO */
-	int32_t kprobe_error;   /* errno, if kprobes were tried and failed */
+	/* An errno for each BPF program that was wanted and is not attached. */
+	int32_t fentry_error, syscalls_error, presents_error;
 	uint32_t cpu_count;
 	uint64_t ring_bytes;     /* of all CPUs */
 	uint64_t found, enabled; /* a bit for each entry of the catalog that is wanted */
 	int64_t start_ns;
 };
 
-/* The catalog: everything that the capture program can be made to open. */
+/* The catalog: every tracepoint that the capture program can be made to open. */
 
 enum catalog_role {
 	ROLE_GPU,   /* a tracepoint that exists only beside a GPU driver */
 	ROLE_FENCE, /* a tracepoint that kernels have with or without one */
-	ROLE_CALL_EXIT,
-	ROLE_CALL_ENTRY, /* always directly after its exit */
 };
 
 struct catalog_entry {
-	const char *system; /* NULL for a kprobe */
-	const char *name;   /* of the tracepoint, or of the probed function */
+	const char *system, *name;
 	enum catalog_role role;
-	enum wait_method method; /* the method that a ROLE_CALL entry belongs to */
-	uint32_t call;           /* enum wait_call, for a kprobe's entry */
-	bool is_stand_in;        /* wanted only where the entry before it is missing */
+	bool is_stand_in; /* wanted only where the entry before it is missing */
 };
 
 enum { CATALOG_LIMIT = 64 };
@@ -106,8 +102,11 @@ const struct catalog_entry *catalog_at(size_t index);
 /* Whether a GPU or fence event exists, and could not be opened. */
 bool capture_has_refused_events(const struct capture_reply *reply);
 
-/* As --wait-method spells it. */
-const char *wait_method_name(enum wait_method method);
+/* Whether a GPU driver's event is open. Tracing can start without, for the frames' sake. */
+bool capture_has_gpu_events(const struct capture_reply *reply);
+
+/* As --wait-method spells them, and then NULL. */
+extern const char *const wait_method_names[];
 
 /* A sentence on what this method sees, what it misses and what it costs. */
 const char *wait_method_description(enum wait_method method);

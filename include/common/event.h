@@ -54,7 +54,7 @@ enum event_kind {
 	EVENT_EXIT,
 	EVENT_LOSS, /* `lost`, as RECORD_LOST */
 
-	/* These, and waits seen by kprobes, travel as our own tracepoints: see own_events.h. */
+	/* These, and waits seen through BPF, travel as our own tracepoints: see own_events.h. */
 	EVENT_SESSION,     /* `session`: measuring began at this time */
 	EVENT_TICK,        /* measuring has reached this time */
 	EVENT_GAP,         /* `gap_until_ns`: events may be missing from this time to that one */
@@ -88,6 +88,14 @@ enum wait_call {
 	WAIT_CALL_SYNCOBJ_TIMELINE,
 	WAIT_CALL_USER_FENCE,
 	WAIT_CALL_COUNT,
+};
+
+/* DRM_SYNCOBJ_WAIT_FLAGS_*. A user-fence wait has none. */
+enum wait_flag {
+	WAIT_FLAG_ALL = 1 << 0,
+	WAIT_FLAG_FOR_SUBMIT = 1 << 1,
+	WAIT_FLAG_AVAILABLE = 1 << 2, /* until there is a fence, and not until it signals */
+	WAIT_FLAG_DEADLINE = 1 << 3,
 };
 
 enum enabled_flag {
@@ -158,9 +166,8 @@ struct event {
 		struct {
 			uint64_t key;
 			enum wait_layer layer;
-			uint32_t call; /* enum wait_call, on a begin of WAIT_LAYER_CALL */
-			/* Begin: how many returns the kernel can hold for `call`; 0 for any. */
-			uint32_t pending_limit;
+			uint32_t call;    /* enum wait_call, on a begin of WAIT_LAYER_CALL */
+			uint32_t flags;   /* enum wait_flag, likewise; 0 where they are not known */
 			int32_t result;   /* end of a call: what the ioctl returned */
 			bool is_any_call; /* end of some system call, a wait's only if one is open
 					   */

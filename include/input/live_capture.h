@@ -11,7 +11,8 @@ struct capture_options {
 	const char *tracefs; /* NULL to find it; only real root may give one */
 	uint32_t ring_kib;   /* for each CPU; 0 for the default */
 	int64_t tick_ns;
-	bool reads_oa; /* the grants then include OA streams */
+	uint8_t present_opcode; /* of X's Present extension; 0 for none */
+	bool reads_oa;          /* the grants then include OA streams */
 };
 
 /* Why there are no events: `brief` fits the panel, and `text` names the cause and the fix. */
@@ -36,6 +37,9 @@ bool privilege_drop(struct error *error);
 /* Returns once the events are enabled, or false if nothing can be traced. */
 bool capture_start(struct capture *capture, const struct capture_options *options,
 		   struct capture_obstacle *obstacle);
+
+/* After capture_start(): NULL if games' own presents are seen, or else a sentence on why not. */
+const char *capture_presents_obstacle(const struct capture *capture);
 
 /* After capture_start(), whatever it returned. Owned by the capture; NULL if none were offered. */
 struct sensor_grants *capture_grants(struct capture *capture);

@@ -85,7 +85,7 @@ static void enter_range(struct account *account)
 	account->clock.is_before_range = false;
 	restart_window(account, WINDOW_TOTAL);
 	clients_restart_total(&account->clients);
-	account->waits.missed_returns = account->waits.dropped = account->requests.dropped = 0;
+	account->waits.dropped = account->requests.dropped = 0;
 }
 
 static void advance_with_range(struct account *account, int64_t time_ns)
@@ -310,7 +310,6 @@ static struct snapshot *snapshot_of(struct account *account, size_t window)
 struct snapshot *account_take_interval(struct account *account, int64_t end_ns)
 {
 	advance(account, end_ns);
-	waits_expire(&account->waits);
 
 	struct snapshot *snapshot = snapshot_of(account, WINDOW_INTERVAL);
 
@@ -322,7 +321,6 @@ struct snapshot *account_take_interval(struct account *account, int64_t end_ns)
 
 struct snapshot *account_take_total(struct account *account)
 {
-	waits_expire(&account->waits);
 	if (!account->clock.is_before_range)
 		return snapshot_of(account, WINDOW_TOTAL);
 

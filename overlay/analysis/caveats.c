@@ -58,15 +58,6 @@ static void warn_of_inexact_figures(struct writer *writer, const struct session 
 	warn_of_count(writer, "lost", now->lost - then->lost, "event", "lost", loss);
 	if (now->lost == then->lost && now->losses > then->losses)
 		say(writer, true, "lost", loss, "an unknown number of events lost");
-	warn_of_count(writer, "missed-returns", waits->missed_returns, "wait", "missed by kprobes",
-		      "more threads waited at once than the kernel has return probes for, so wait "
-		      "counts and totals are too low. The syscalls method has no such limit.");
-	if (!waits->missed_returns && waits_may_miss_returns(waits))
-		say(writer, true, "missed-returns",
-		    "the kernel may have no return probe left for some of them, so these open "
-		    "waits "
-		    "are not counted as blocked time unless they end.",
-		    "too many waiting threads for kprobes");
 	warn_of_count(writer, "late", now->late - then->late, "event", "out of order",
 		      "they came too late to be sorted in, so some waits may be discarded and some "
 		      "times may be off.");

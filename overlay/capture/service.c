@@ -72,8 +72,7 @@ static bool build_drain(struct service *service, struct capture_reply *reply)
 	if (!service->drain.queue || getrandom(secret, sizeof(secret), 0) != sizeof(secret))
 		return fail(reply, CAPTURE_RING_FAILED, errno);
 	service->drain.cleaner =
-		cleaner_create(tracer->formats, secret, tracer_pending_limit(tracer),
-			       send_queue_sink(service->drain.queue));
+		cleaner_create(tracer->formats, secret, send_queue_sink(service->drain.queue));
 	return true;
 }
 
@@ -97,24 +96,16 @@ static bool watch_all(const struct service *service)
 	return is_watching;
 }
 
-static void announce(const struct service *service, const struct capture_request *request,
-		     const struct capture_reply *reply)
+static void announce(const struct service *service, const struct capture_reply *reply)
 {
 	struct record_sink sink = send_queue_sink(service->drain.queue);
-	bool is_denied =
-		reply->wait_method == WAIT_METHOD_OFF && request->wait_method != WAIT_METHOD_OFF;
 
-	if (reply->wait_method == WAIT_METHOD_KPROBES)
-		own_event_put(&sink, &(struct event){ .kind = EVENT_ENABLED,
-						      .time_ns = reply->start_ns,
-						      .enabled = ENABLED_CALL_WAITS });
-	own_note_put(&sink, reply->start_ns, "wait-method",
-		     is_denied ? "sync object waits unseen: see doctor" : NULL,
-		     is_denied
-			     ? "This kernel does not allow the chosen way of catching sync object "
-			       "waits, so most waits of Vulkan and current OpenGL games cannot be "
-			       "seen. Try another --wait-method, or run: gpu-overlay doctor"
-			     : wait_method_description(reply->wait_method));
+	calls_announce(&sink, reply);
+	if (!capture_has_gpu_events(reply))
+		own_note_put(&sink, reply->start_ns, "gpu-events",
+			     "No waits: the kernel has no GPU events",
+			     "Waits cannot be seen, because this kernel has no GPU tracepoints: no "
+			     "DRM driver, such as i915, xe or amdgpu, is loaded.");
 	if (capture_has_refused_events(reply))
 		own_note_put(
 			&sink, reply->start_ns, "refused-events",
@@ -171,7 +162,7 @@ static bool start(struct service *service)
 		if (request.gap_from_ns)
 			send_queue_lose(service->drain.queue, request.gap_from_ns, reply.start_ns,
 					0);
-		announce(service, &request, &reply);
+		announce(service, &reply);
 		send_queue_flush(service->drain.queue);
 	}
 	return send(service->control_fd, &reply, sizeof(reply), MSG_NOSIGNAL | MSG_DONTWAIT) > 0 &&
@@ -220,7 +211,10 @@ static bool is_any_filling(const struct tracer *tracer)
 	return false;
 }
 
-/* Only a fresh process can trace a CPU that came online. Until then, all is a gap. */
+/*
+ * Only a fresh process can trace a CPU that came online, or a GPU whose driver has just been
+ * loaded. Until then, all is a gap.
+ */
 static void watch_cpus(struct service *service, uint32_t reasons)
 {
 	struct record_sink sink = send_queue_sink(service->drain.queue);
@@ -233,7 +227,7 @@ static void watch_cpus(struct service *service, uint32_t reasons)
 	    reasons & WAKE_INTERRUPTED)
 		service->has_untraced_cpu |= tracer_count_live_rings(&service->tracer) <
 					     hotplug_count_online(&service->hotplug);
-	if (!service->has_untraced_cpu)
+	if (!service->has_untraced_cpu && !service->hotplug.has_new_gpu)
 		return;
 	send_queue_lose(service->drain.queue, 0, monotonic_ns(), 0);
 	own_note_put(&sink, monotonic_ns(), CAPTURE_UNTRACED_CPU, NULL, NULL);
@@ -253,6 +247,7 @@ static enum turn take_turn(struct service *service)
 
 	if (overdue_ns >= 0 || (reasons & WAKE_WATERMARK && is_any_filling(tracer))) {
 		drain_rings(&service->drain, tracer->rings, tracer->ring_count, now_ns);
+		calls_tell_misses(&tracer->calls, service->drain.queue);
 		send_queue_put_horizon(service->drain.queue, horizon_ns);
 	}
 	if (overdue_ns >= 0)
@@ -271,6 +266,7 @@ static void hand_over_the_rest(struct service *service)
 
 	tracer_disable(&service->tracer);
 	drain_rings(&service->drain, service->tracer.rings, service->tracer.ring_count, INT64_MAX);
+	calls_tell_misses(&service->tracer.calls, queue);
 	send_queue_put_end(queue, monotonic_ns());
 	while (send_queue_flush(queue) && !send_queue_is_empty(queue) && !polled[0].revents &&
 	       poll(polled, ARRAY_LENGTH(polled), -1) > 0)

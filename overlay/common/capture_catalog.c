@@ -4,7 +4,6 @@
  * to begin whose end could be missed.
  */
 #include "common/capture_protocol.h"
-#include "common/event.h"
 
 #define GPU(group, event) \
 	{ \
@@ -18,13 +17,6 @@
 	{ \
 		.system = (group), .name = (event), .role = ROLE_FENCE \
 	}
-#define CALL(group, entry, exit, way, wait_call) \
-	{ .system = (group), .name = (exit), .role = ROLE_CALL_EXIT, .method = (way) }, \
-	{ \
-		.system = (group), .name = (entry), .role = ROLE_CALL_ENTRY, .method = (way), \
-		.call = (wait_call) \
-	}
-#define KPROBES(function, wait_call) CALL(NULL, function, function, WAIT_METHOD_KPROBES, wait_call)
 
 static const struct catalog_entry catalog[] = {
 	FENCE("dma_fence", "dma_fence_signaled"),
@@ -71,34 +63,24 @@ static const struct catalog_entry catalog[] = {
 	GPU("radeon", "radeon_fence_emit"),
 	GPU("radeon", "radeon_fence_wait_end"),
 	GPU("radeon", "radeon_fence_wait_begin"),
-
-	KPROBES("drm_syncobj_wait_ioctl", WAIT_CALL_SYNCOBJ),
-	KPROBES("drm_syncobj_timeline_wait_ioctl", WAIT_CALL_SYNCOBJ_TIMELINE),
-	KPROBES("xe_wait_user_fence_ioctl", WAIT_CALL_USER_FENCE),
-	CALL("syscalls", "sys_enter_ioctl", "sys_exit_ioctl", WAIT_METHOD_SYSCALLS, 0),
-	CALL("raw_syscalls", "sys_enter", "sys_exit", WAIT_METHOD_RAW_SYSCALLS, 0),
 };
 
-_Static_assert(ARRAY_LENGTH(catalog) <= CATALOG_LIMIT, "a reply has one bit for each entry");
+_Static_assert(ARRAY_LENGTH(catalog) < CATALOG_LIMIT, "each entry has a bit, and BPF the last");
 
-static const struct {
-	const char *name, *description;
-} methods[] = {
-	[WAIT_METHOD_AUTO] = { "auto",
-			       "Sync object waits are caught in the cheapest way there is." },
-	[WAIT_METHOD_KPROBES] = { "kprobes",
-				  "Sync object waits are caught with kprobes, from 64-bit and "
-				  "32-bit programs. Waits in poll() cannot be seen." },
-	[WAIT_METHOD_SYSCALLS] = { "syscalls",
-				   "Sync object waits are caught with the ioctl tracepoints, which "
-				   "slow every system call a little. Those of 32-bit programs, and "
-				   "waits in poll(), cannot be seen." },
-	[WAIT_METHOD_RAW_SYSCALLS] = { "raw-syscalls",
-				       "Sync object waits are caught with the raw_syscalls "
-				       "tracepoints, from 64-bit and 32-bit programs, which slows "
-				       "every system call. Waits in poll() cannot be seen." },
-	[WAIT_METHOD_OFF] = { "off", "Sync object waits are not caught, so most waits of Vulkan "
-				     "and current OpenGL games cannot be seen." },
+const char *const wait_method_names[] = { [WAIT_METHOD_AUTO] = "auto",
+					  [WAIT_METHOD_FENTRY] = "fentry",
+					  [WAIT_METHOD_SYSCALLS] = "syscalls",
+					  [WAIT_METHOD_OFF] = "off",
+					  NULL };
+
+static const char *const descriptions[] = {
+	[WAIT_METHOD_AUTO] = "Sync object waits are caught in the cheapest way there is.",
+	[WAIT_METHOD_FENTRY] =
+		"Sync object waits are caught with fentry. Waits in poll() cannot be seen.",
+	[WAIT_METHOD_SYSCALLS] = "Sync object waits are caught at their system calls, which slows "
+				 "every system call a little. Waits in poll() cannot be seen.",
+	[WAIT_METHOD_OFF] = "Sync object waits are not caught, so most waits of Vulkan and current "
+			    "OpenGL games cannot be seen.",
 };
 
 size_t catalog_count(void)
@@ -113,19 +95,19 @@ const struct catalog_entry *catalog_at(size_t index)
 
 bool capture_has_refused_events(const struct capture_reply *reply)
 {
+	return capture_has_gpu_events(reply) && (reply->found & ~reply->enabled) != 0;
+}
+
+bool capture_has_gpu_events(const struct capture_reply *reply)
+{
 	for (size_t i = 0; i < catalog_count(); i++) {
-		if (catalog[i].role <= ROLE_FENCE && (reply->found & ~reply->enabled) >> i & 1)
+		if (catalog[i].role == ROLE_GPU && reply->enabled >> i & 1)
 			return true;
 	}
 	return false;
 }
 
-const char *wait_method_name(enum wait_method method)
-{
-	return methods[method].name;
-}
-
 const char *wait_method_description(enum wait_method method)
 {
-	return methods[method].description;
+	return descriptions[method];
 }

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { FIRST_EXTENSION_OPCODE = 128 };
+
 bool capture_request_read(struct capture_request *request, const void *message, size_t size)
 {
 	if (size != sizeof(*request))
@@ -12,6 +14,9 @@ bool capture_request_read(struct capture_request *request, const void *message, 
 	       request->tick_ns >= CAPTURE_TICK_MIN_NS && request->tick_ns <= CAPTURE_TICK_MAX_NS &&
 	       request->gap_from_ns >= 0 && request->gap_from_ns < RECORD_TIME_LIMIT &&
 	       request->wait_method <= WAIT_METHOD_OFF && request->reads_oa <= 1 &&
+	       (request->present_opcode == 0 ||
+		request->present_opcode >= FIRST_EXTENSION_OPCODE) &&
+	       request->present_opcode <= UINT8_MAX &&
 	       (request->ring_kib == 0 || request->ring_kib >= CAPTURE_RING_KIB_MIN) &&
 	       request->ring_kib <= CAPTURE_RING_KIB_MAX &&
 	       memchr(request->tracefs, '\0', sizeof(request->tracefs)) != NULL;

@@ -168,7 +168,7 @@ test_the_capture_program_refuses_to_be_run_by_hand() {
 test_the_capture_program_links_nothing_more() {
 	readelf --dynamic "$BUILD/gpu-overlay-capture" | sed -nE 's/.*NEEDED.*\[(.*)\.so.*/\1/p' |
 		grep -vE '^(lib(asan|ubsan|pthread)|ld-linux.*)$' | sort >"$WORK/libraries"
-	assert_equal "$(xargs <"$WORK/libraries")" "libc libcap libseccomp libtraceevent"
+	assert_equal "$(xargs <"$WORK/libraries")" "libbpf libc libcap libseccomp libtraceevent"
 }
 
 test_a_missing_capture_program_is_named() {
@@ -177,15 +177,15 @@ test_a_missing_capture_program_is_named() {
 	assert_says "$WORK/doctor" "$WORK/gpu-overlay-capture cannot be run (No such file"
 }
 
-test_doctor_lists_the_events_and_falls_back_without_kprobes() {
+test_doctor_lists_the_events_and_slows_nothing_without_a_drm_driver() {
 	add_probes 'request_(add|wait)'
 	"$OVERLAY" doctor >"$WORK/doctor"
 	assert_says "$WORK/doctor" "i915 i915_request_add, i915_request_wait_end, i915_request_wait_begin"
 	assert_says "$WORK/doctor" "amdgpu none"
 	assert_says "$WORK/doctor" "i915 requests seen"
-	# With no DRM driver loaded, even a kernel that has kprobes has nothing to put them on.
-	assert_says "$WORK/doctor" "way in syscalls kprobes unavailable"
-	assert_says "$WORK/doctor" "gpu-overlay --wait-method raw-syscalls"
+	[ ! -e /sys/class/drm ] || return 0
+	assert_says "$WORK/doctor" "method off fentry unavailable"
+	assert_says "$WORK/doctor" "No DRM driver is loaded"
 }
 
 test_requests_are_counted_where_only_the_queue_event_exists() {

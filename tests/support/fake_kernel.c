@@ -17,7 +17,7 @@ static void keep_if_in_catalog(void *unused, struct record_format *format)
 	for (size_t i = 0; i < catalog_count(); i++) {
 		const struct catalog_entry *entry = catalog_at(i);
 
-		if (entry->system && strcmp(entry->system, format->system) == 0 &&
+		if (strcmp(entry->system, format->system) == 0 &&
 		    strcmp(entry->name, format->name) == 0) {
 			formats[i] = format;
 			return;
@@ -59,6 +59,7 @@ static struct ring *create_ring(int cpu, uint64_t ring_size, uint64_t position)
 	ring->fd = -1;
 	for (size_t i = 0; i < catalog_count(); i++)
 		ring->events[ring->event_count++] = (struct ring_event){ -1, i, i };
+	ring->events[ring->event_count++] = (struct ring_event){ -1, CALL_SAMPLES, CALL_SAMPLES };
 	control->data_head = control->data_tail = position;
 	ring_reader_init(&ring->reader, control, allocate((size_t)ring_size, 1), ring_size);
 	return ring;
@@ -84,7 +85,7 @@ struct fake_kernel *fake_kernel_create(uint64_t ring_size, uint64_t position)
 		kernel->rings[cpu] = create_ring(cpu, ring_size, position);
 	kernel->drain.now_ns = read_clock;
 	kernel->drain.queue = send_queue_create(ends[1], FAKE_QUEUE_SIZE, present, count);
-	kernel->drain.cleaner = cleaner_create(formats, (uint32_t[]){ 1, 2, 3, 4 }, 10,
+	kernel->drain.cleaner = cleaner_create(formats, (uint32_t[]){ 1, 2, 3, 4 },
 					       send_queue_sink(kernel->drain.queue));
 	return kernel;
 }

@@ -22,7 +22,6 @@ struct fake_kernel {
 /* Linux 6.12's format of a catalog entry, or NULL. */
 const struct record_format *fake_format(size_t index);
 
-/* The catalog's first entry of this name, which for a kprobe is its return. */
 size_t catalog_index_of(const char *name);
 
 /* There is only one at a time. `position` is where the rings' counters start. */

@@ -5,6 +5,7 @@
 . tests/support/harness.sh
 
 export TRACEFS=/sys/kernel/tracing SYNCOBJ_CLIENT=$BUILD/vm/syncobj_client
+export PRESENT_CLIENT=$BUILD/vm/present_client
 
 # While the guest waits for a file from the host its clock races ahead, by more the busier the host
 # is. So nothing that is timed, or waited for, may be the first to read these.
@@ -16,8 +17,8 @@ load_drivers() {
 	local driver name
 	for driver in "$@"; do
 		while read -r name; do
-			[ -e "/sys/module/$name/initstate" ] || insmod "$BUILD/vm/kernel/modules/$name.ko"
-		done <"$BUILD/vm/kernel/modules/$driver.order"
+			[ -e "/sys/module/$name/initstate" ] || insmod "$BUILD/vm/$VM_KERNEL/modules/$name.ko"
+		done <"$BUILD/vm/$VM_KERNEL/modules/$driver.order"
 	done
 	[ ! -e /dev/dri ] || chmod 666 /dev/dri/*
 }

@@ -83,7 +83,7 @@ test_make_run_goes_live_through_sudo_or_says_why_not() {
 	prepare
 	make_run_as player
 	assert_json "$WORK/summary" '.demo == false'
-	assert_note "$WORK/summary" "caught with kprobes"
+	assert_note "$WORK/summary" "caught with fentry"
 	rm "$WORK/summary"
 	make_run_as stranger
 	assert_json "$WORK/summary" .demo
@@ -283,16 +283,17 @@ test_a_member_traces_with_tracefs_only_under_debugfs_or_nowhere() {
 }
 
 # Lockdown cannot be undone, so this comes last.
-test_it_falls_back_when_lockdown_forbids_kprobes() {
+test_it_says_so_when_lockdown_forbids_bpf() {
 	prepare
 	echo integrity >/sys/kernel/security/lockdown
 	play_as root
 	assert_exact
-	assert_note "$WORK/summary" "caught with kprobes"
+	assert_note "$WORK/summary" "caught with fentry"
 	echo confidentiality >/sys/kernel/security/lockdown
 	play_as root
-	assert_exact
-	assert_note "$WORK/summary" "caught with the ioctl tracepoints"
+	assert_note "$WORK/summary" "does not run the BPF program that catches sync object waits"
+	"$OVERLAY" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "Kernel lockdown forbids BPF"
 }
 
 run_tests_in_order "$@"

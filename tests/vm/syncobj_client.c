@@ -28,7 +28,7 @@ static const char usage[] =
 #define WAIT_NS (25 * NS_PER_MS)
 
 /* In every address and argument that must not leave the capture program. */
-enum { SECRET = 0x5ec2e000, THREAD_LIMIT = 64 };
+enum { SECRET = 0x5ec2e000, THREAD_LIMIT = 256 };
 
 /* Newer headers add a deadline to both structs, which changes the ioctls' numbers. */
 struct wait_arguments {
@@ -233,9 +233,6 @@ static void *wait_in_crowd(void *is_alone)
 	struct wait_arguments wait = waiting_for(&handle, 8 * WAIT_NS);
 
 	timed_ioctl(gpu, DRM_CALL(0xc3, sizeof(wait)), &wait, ETIME);
-	/* Staying on gives a wait whose end was missed the time to look like a hang. */
-	if (!is_alone)
-		sleep(2);
 	return NULL;
 }
 

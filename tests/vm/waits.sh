@@ -1,5 +1,5 @@
 #!/bin/bash
-# Real events and real waits, on a stock kernel.
+# Real events, waits and presents, on a stock kernel.
 # shellcheck disable=SC2016
 . tests/support/vm.sh
 . tests/support/app.sh
@@ -21,12 +21,44 @@ check_waits() {
 	assert_note "$WORK/summary" "$3"
 }
 
-test_an_amd_only_machine_is_traced() {
+# First, since no driver may have been loaded. As on NVIDIA, there are no GPU events at the start.
+test_a_driver_that_is_loaded_later_is_traced() {
+	start_overlay
+	assert_contains "$WORK/lines" "no GPU tracepoints"
+	load_drivers virtio_gpu
+	wait_until grep -q "caught with fentry" "$WORK/lines"
+	"${SYNCOBJ_CLIENT}_64" crowd 3 >"$WORK/truth.json"
+	stop_overlay
+	assert_waits_match "$WORK/summary" "$WORK/truth.json"
+	assert_lacks "$WORK/summary" "no GPU tracepoints"
+}
+
+# presents_of OPCODE COMMAND: leaves what was seen in seen, and the command's output in truth.
+presents_of() {
+	mkdir -p /tmp/.X11-unix
+	cp "$BUILD/vm/print_presents" "$OVERLAY-capture" "$WORK"
+	"$WORK/print_presents" "$1" "{ $2; } >$WORK/truth" >"$WORK/seen"
+}
+
+test_presents_are_seen_and_nothing_else_that_is_written() {
+	presents_of 148 "$PRESENT_CLIENT"'_64 cases && '"$PRESENT_CLIENT"'_32 cases'
+	has_lines "$WORK/truth" 100
+	diff "$WORK/truth" "$WORK/seen"
+}
+
+test_a_contained_games_presents_come_with_our_pid() {
+	presents_of 0 "unshare --pid --fork --mount --net ${PRESENT_CLIENT}_64 cases"
+	assert_lacks "$WORK/seen" x11
+	assert_equal "$(grep -c '^1 1 wayland' "$WORK/truth")" "$(wc -l <"$WORK/seen")"
+	awk '$1 <= 1 || $1 != $2 { exit 1 }' "$WORK/seen"
+}
+
+test_a_machine_with_amdgpu_is_traced() {
 	load_drivers amdgpu
 	"$OVERLAY" doctor >"$WORK/doctor"
 	assert_says "$WORK/doctor" "i915 none"
 	assert_says "$WORK/doctor" "amdgpu amdgpu_sched_run_job, amdgpu_cs_ioctl"
-	assert_says "$WORK/doctor" "way in kprobes"
+	assert_says "$WORK/doctor" "method fentry"
 }
 
 test_the_real_events_of_each_driver_are_opened_and_understood() {
@@ -44,31 +76,22 @@ test_the_real_events_of_each_driver_are_opened_and_understood() {
 	assert_lacks "$WORK/doctor" refused
 }
 
-test_kprobes_are_the_default_and_see_a_64_bit_program() {
-	check_waits auto 64 "caught with kprobes"
+test_fentry_is_the_default_and_sees_each_kind_of_wait() {
+	check_waits auto 64 "caught with fentry"
+	check_waits fentry 32 "caught with fentry"
 }
 
-test_kprobes_see_a_32_bit_program() {
-	check_waits kprobes 32 "caught with kprobes"
+test_syscalls_see_each_kind_of_wait() {
+	check_waits syscalls 64 "caught at their system calls"
+	check_waits syscalls 32 "caught at their system calls"
 }
 
-test_syscalls_see_a_64_bit_program() {
-	check_waits syscalls 64 "caught with the ioctl tracepoints"
-}
-
-test_syscalls_miss_a_32_bit_program_and_say_so() {
-	measure syscalls "${SYNCOBJ_CLIENT}_32" every 5
-	# Only the one wait of each round that fires dma-fence events.
-	assert_json "$WORK/summary" '[.clients[].waits] | add == 5'
-	assert_note "$WORK/summary" "32-bit programs, and waits in poll(), cannot be seen"
-}
-
-test_raw_syscalls_see_a_64_bit_program() {
-	check_waits raw-syscalls 64 "caught with the raw_syscalls"
-}
-
-test_raw_syscalls_see_a_32_bit_program() {
-	check_waits raw-syscalls 32 "caught with the raw_syscalls"
+test_a_kernel_with_no_btf_falls_back_and_doctor_says_why() {
+	mount -t tmpfs tmpfs /sys/kernel/btf
+	at_end umount /sys/kernel/btf
+	check_waits auto 32 "caught at their system calls"
+	"$OVERLAY" doctor >"$WORK/doctor"
+	assert_says "$WORK/doctor" "This kernel has no BTF"
 }
 
 test_off_sees_no_sync_object_waits_and_says_so() {
@@ -77,25 +100,18 @@ test_off_sees_no_sync_object_waits_and_says_so() {
 	assert_note "$WORK/summary" "Sync object waits are not caught"
 }
 
-test_thirty_waiters_are_exact_through_system_calls() {
-	measure syscalls "${SYNCOBJ_CLIENT}_64" crowd 30
-	assert_waits_match "$WORK/summary" "$WORK/truth.json"
-	measure raw-syscalls "${SYNCOBJ_CLIENT}_32" crowd 30
-	assert_waits_match "$WORK/summary" "$WORK/truth.json"
-}
-
-test_ten_waiters_are_exact_through_kprobes() {
-	measure kprobes "${SYNCOBJ_CLIENT}_64" crowd 10
-	assert_waits_match "$WORK/summary" "$WORK/truth.json"
-	assert_json "$WORK/summary" 'all(.notes[]; contains("missed") | not)'
-}
-
-test_thirty_waiters_overrun_kprobes_and_it_says_so() {
-	measure kprobes "${SYNCOBJ_CLIENT}_64" crowd 30
-	assert_note "$WORK/summary" "20 waits missed by kprobes"
-	# Two waits of 200 ms in turn, and not the two seconds for which the threads lingered.
-	assert_json "$WORK/summary" '.clients[0] | .waits == 11 and .waits_discarded == 20 and
-		.waits_open == 0 and .blocked_ns < 420e6'
+test_200_threads_that_wait_at_once_are_all_counted() {
+	local method bits
+	load_drivers virtio_gpu
+	for method in fentry syscalls; do
+		start_overlay --wait-method $method
+		for bits in 64 32; do "${SYNCOBJ_CLIENT}_$bits" crowd 200 >"$WORK/$bits.json"; done
+		stop_overlay
+		for bits in 64 32; do
+			assert_json "$WORK/$bits.json" '.waits == 201'
+			assert_waits_match "$WORK/summary" "$WORK/$bits.json"
+		done
+	done
 }
 
 # Each aligned 32-bit word of a file, with the one after it in front: every 64-bit value in it.
@@ -119,7 +135,7 @@ test_no_kernel_address_or_foreign_argument_leaves_the_capture_process() {
 	grep -qE "$KERNEL_ADDRESS" "$WORK/words" || fail "the search finds no address in perf's file"
 	grep -qE "$SECRET" "$WORK/words" || fail "the search finds no argument in perf's file"
 
-	for method in kprobes syscalls raw-syscalls; do
+	for method in fentry syscalls; do
 		start "$OVERLAY" record --wait-method $method --interval 100 -o - >"$WORK/$method.data"
 		wait_until test -s "$WORK/$method.data"
 		"${SYNCOBJ_CLIENT}_64" every 1 >"$WORK/truth.json"
@@ -130,12 +146,13 @@ test_no_kernel_address_or_foreign_argument_leaves_the_capture_process() {
 		assert_waits_match "$WORK/report.json" "$WORK/truth.json"
 		words_of "$WORK/$method.data" >"$WORK/words"
 		if grep -E "$KERNEL_ADDRESS|$SECRET" "$WORK/words"; then fail "leaked by $method"; fi
+		# Five waits, a poll and a failed wait from each program, and no other call.
+		perf script -i - -F event,trace <"$WORK/$method.data" >"$WORK/events"
+		assert_equal "$(grep -o 'wait_enter: .*' "$WORK/events" | sort | uniq -c | xargs)" \
+			"2 wait_enter: call=0, flags=0 8 wait_enter: call=0, flags=2 4 wait_enter: call=1, flags=2"
+		assert_equal "$(grep -c wait_return "$WORK/events")" 14
+		assert_contains "$WORK/events" fence:fence_signaled
 	done
-	# Six waits, a poll and a failed wait from each program, and no other call.
-	perf script -i - -F event <"$WORK/raw-syscalls.data" >"$WORK/events"
-	assert_equal "$(grep -c raw_syscalls:sys_enter "$WORK/events")" 14
-	assert_equal "$(grep -c raw_syscalls:sys_exit "$WORK/events")" 14
-	assert_contains "$WORK/events" fence:fence_signaled
 }
 
 set_cpu_1() {
@@ -206,19 +223,18 @@ test_cpus_are_traced_after_a_suspend_that_was_called_off() {
 	check_cpu_that_comes
 }
 
-has_no_kprobes() {
-	! grep -q . "$WORK/debug/kprobes/list"
+has_nothing_of_bpf() {
+	[ -z "$(bpftool prog list; bpftool link list)" ] &&
+		! grep -q . "$TRACEFS/enabled_functions"
 }
 
-test_a_killed_capture_process_leaves_no_probe_behind() {
+test_a_killed_capture_process_leaves_nothing_loaded() {
 	load_drivers virtio_gpu
-	mkdir "$WORK/debug"
-	mount -t debugfs debugfs "$WORK/debug"
-	at_end umount "$WORK/debug"
 	start_overlay
-	assert_contains "$WORK/debug/kprobes/list" drm_syncobj_wait_ioctl
+	assert_contains "$TRACEFS/enabled_functions" drm_syncobj_wait_ioctl
+	assert_contains "$TRACEFS/enabled_functions" unix_stream_sendmsg
 	kill -KILL "$(capture_of "$STARTED")"
-	wait_until has_no_kprobes
+	wait_until has_nothing_of_bpf
 }
 
 run_tests_in_order "$@"

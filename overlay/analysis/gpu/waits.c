@@ -9,8 +9,8 @@
  *     i915            [-----)
  *
  * An open wait is charged as it goes, so that a hung GPU reads 100%. It stops being charged as
- * soon as its end may never come: after lost events, or when the kernel has run out of return
- * probes. It still counts if the end does come and provably belongs to it.
+ * soon as its end may never come: after lost events. It still counts if the end does come and
+ * provably belongs to it.
  */
 #include "waits.h"
 
@@ -26,7 +26,6 @@ enum {
 };
 
 #define POLL_LIMIT_NS (10 * NS_PER_US)
-#define MISSED_RETURN_NS (10 * NS_PER_S)
 
 static const uint32_t flag_of_layer[WAIT_LAYER_COUNT] = {
 	[WAIT_LAYER_CALL] = ENABLED_CALL_WAITS,
@@ -81,8 +80,6 @@ static void close_wait(struct waits *waits, struct open_wait *wait)
 	list_remove(&wait->client_link);
 	wait->client->open_wait_count--;
 	waits->open_count--;
-	if (wait->probe >= 0)
-		waits->pending_returns[wait->probe]--;
 }
 
 static void count_discarded(struct waits *waits, struct client *client)
@@ -99,8 +96,6 @@ void waits_discard_open(struct waits *waits, struct thread *thread)
 	wait->is_dropped = false;
 	if (!is_open(wait))
 		return;
-	if (wait->may_miss_return)
-		waits->missed_returns++;
 	close_wait(waits, wait);
 	count_discarded(waits, wait->client);
 }
@@ -110,40 +105,6 @@ void waits_note_gap(struct waits *waits, int64_t until_ns)
 	waits->gap_until_ns = max_i64(waits->gap_until_ns, until_ns);
 	while (!list_is_empty(&waits->charged))
 		stop_charging(waits, wait_at(waits->charged.next));
-}
-
-void waits_expire(struct waits *waits)
-{
-	struct list *head = &waits->uncharged;
-
-	for (struct list *link = head->next, *next; link != head; link = next) {
-		const struct open_wait *wait = wait_at(link);
-
-		next = link->next;
-		if (wait->may_miss_return &&
-		    waits->clock->now - wait->seen_at_ns > MISSED_RETURN_NS)
-			waits_discard_open(waits, wait->thread);
-	}
-}
-
-/*
- * The kernel takes and frees its return slots a moment apart from our timestamps, so near the
- * limit there is no telling which of the waiters went without one.
- */
-static void watch_return_slots(struct waits *waits, struct open_wait *wait, uint32_t limit)
-{
-	if (++waits->pending_returns[wait->probe] + 1 < limit)
-		return;
-	wait->may_miss_return = true;
-	for (struct list *link = waits->charged.next, *next; link != &waits->charged; link = next) {
-		struct open_wait *other = wait_at(link);
-
-		next = link->next;
-		if (other->probe == wait->probe) {
-			other->may_miss_return = true;
-			stop_charging(waits, other);
-		}
-	}
 }
 
 static void drop(struct waits *waits, struct thread *thread)
@@ -198,7 +159,6 @@ static void open_wait(struct waits *waits, struct thread *thread, const struct e
 {
 	struct open_wait *wait = wait_of(waits, thread);
 	struct client *client = thread_client(waits->clients, thread);
-	bool is_probe = event->wait.pending_limit && event->wait.call < WAIT_CALL_COUNT;
 
 	client_touch(waits->clients, client, false);
 	*wait = (struct open_wait){ .thread = thread,
@@ -208,18 +168,13 @@ static void open_wait(struct waits *waits, struct thread *thread, const struct e
 				    .seen_at_ns = waits->clock->now,
 				    .key = event->wait.key,
 				    .layer = event->wait.layer,
-				    .probe = is_probe ? (int)event->wait.call : -1,
 				    .is_helper = thread->is_helper };
 	list_append(&client->open_waits, &wait->client_link);
 	client->open_wait_count++;
 	waits->open_count++;
-	if (is_probe) {
-		waits->enabled |= ENABLED_CALL_WAITS;
-		watch_return_slots(waits, wait, event->wait.pending_limit);
-	}
 	/* Until ends are known to be recorded too, a begin alone is no sign of a hang. */
-	set_charged(wait, (waits->enabled & flag_of_layer[wait->layer]) && !wait->may_miss_return &&
-				  !wait_spans_loss(waits, wait));
+	set_charged(wait,
+		    (waits->enabled & flag_of_layer[wait->layer]) && !wait_spans_loss(waits, wait));
 	list_append(wait->is_charged ? &waits->charged : &waits->uncharged, &wait->link);
 }
 
@@ -228,8 +183,7 @@ void waits_begin(struct waits *waits, const struct event *event)
 	struct thread *thread = tasks_thread(waits->tasks, event->pid, event->tid);
 	struct open_wait *wait = wait_of(waits, thread);
 
-	if (awaits_end(wait) && event->wait.layer > wait->layer && !wait->may_miss_return &&
-	    !wait_spans_loss(waits, wait)) {
+	if (awaits_end(wait) && event->wait.layer > wait->layer && !wait_spans_loss(waits, wait)) {
 		wait->inner_layers |= 1U << event->wait.layer;
 		return;
 	}
@@ -371,14 +325,4 @@ int64_t waits_blocked_ns(const struct waits *waits, const struct client *client,
 	}
 	/* The folded row holds a sum, and no union. */
 	return min_i64(blocked_ns, clock_since(clock, window, 0));
-}
-
-bool waits_may_miss_returns(const struct waits *waits)
-{
-	for (struct list *link = waits->uncharged.next; link != &waits->uncharged;
-	     link = link->next) {
-		if (wait_at(link)->may_miss_return)
-			return true;
-	}
-	return false;
 }

@@ -14,9 +14,8 @@ struct open_wait {
 	int64_t seen_at_ns; /* later than the start only for a late event */
 	uint64_t key;
 	enum wait_layer layer;
-	int probe; /* the enum wait_call whose pending returns it takes up, or -1 */
 	uint32_t inner_layers;
-	bool is_helper, is_charged, may_miss_return;
+	bool is_helper, is_charged;
 	bool is_dropped; /* at the limit: it counts as discarded already, and its end is to come */
 };
 
@@ -37,9 +36,8 @@ struct waits {
 	struct list charged, uncharged; /* oldest first */
 	size_t open_count;
 	size_t forgotten_count; /* dropped waits whose threads are no longer known */
-	size_t pending_returns[WAIT_CALL_COUNT];
 	int64_t gap_until_ns;
-	int64_t missed_returns, dropped;
+	int64_t dropped;
 	int64_t *scratch;
 	size_t scratch_capacity;
 };
@@ -57,8 +55,6 @@ void waits_resume(struct waits *waits, const struct event *event);
 /* The thread has moved on, so the end of its wait was missed. */
 void waits_discard_open(struct waits *waits, struct thread *thread);
 void waits_note_gap(struct waits *waits, int64_t until_ns);
-void waits_expire(struct waits *waits);
-bool waits_may_miss_returns(const struct waits *waits);
 
 /* It was open, or began, while events were being lost. */
 static inline bool wait_spans_loss(const struct waits *waits, const struct open_wait *wait)

@@ -1,5 +1,5 @@
 /*
- * What every BPF program here includes first: the kernel's structs, and a task's ids.
+ * For programs that read the kernel's structs: those of a task, and its ids.
  *
  * Only the members that we read are declared. libbpf finds each by name in the running kernel's BTF
  * (CO-RE), so their order does not matter. A program that reads more declares a struct of its own
@@ -8,17 +8,7 @@
 #ifndef CAPTURE_KERNEL_BPF_H
 #define CAPTURE_KERNEL_BPF_H
 
-#include <linux/bpf.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <bpf/bpf_core_read.h>
-#include <bpf/bpf_helpers.h>
-#include <bpf/bpf_tracing.h>
-
-/* The kernel lets only programs with a GPL-compatible licence read its structs. */
-char licence[] SEC("license") = "Dual MIT/GPL";
+#include "program.bpf.h"
 
 #define KERNEL_STRUCT __attribute__((preserve_access_index))
 

@@ -8,6 +8,9 @@
 #include "common/capture_protocol.h"
 #include "token.h"
 
+/* In place of an index into the catalog: the event that BPF programs write call samples to. */
+enum { CALL_SAMPLES = CATALOG_LIMIT - 1 };
+
 /* A hit of one entry of the catalog, as the kernel gave it. */
 struct hit {
 	size_t index;
@@ -15,21 +18,16 @@ struct hit {
 	int32_t pid, tid, cpu;
 	const uint8_t *payload;
 	uint32_t size;
-	int32_t result; /* of a return probe */
 };
 
 struct cleaner;
 
 /* `formats` is by catalog index, and must outlive the cleaner. */
 struct cleaner *cleaner_create(struct record_format *const formats[CATALOG_LIMIT],
-			       const uint32_t secret[TOKEN_KEY_WORDS], uint32_t pending_limit,
-			       struct record_sink sink);
+			       const uint32_t secret[TOKEN_KEY_WORDS], struct record_sink sink);
 void cleaner_destroy(struct cleaner *cleaner);
 
 /* Takes hits in the order of their times. False if one that should have gone on was lost. */
 bool cleaner_put(struct cleaner *cleaner, const struct hit *hit);
-
-/* The kernel-side filter that spares the rings what would be dropped here; "" for none. */
-void cleaner_filter(const struct catalog_entry *entry, char *filter, size_t size);
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * A system call's exit does not say which call it ends, and may be in another CPU's ring than its
+ * A wait's exit goes on only after its entry, and may be in another CPU's ring than that
  * entry. So the rings are read together, oldest record first, and only up to a time that was read
  * before their heads were:
  *
@@ -91,9 +91,6 @@ static bool take_sample(const struct drain *drain, const struct ring *ring)
 	struct sample_start start;
 	struct hit hit = { .time_ns = ring->next_ns, .cpu = ring->cpu };
 	size_t payload_offset = sizeof(start) + sizeof(hit.size), event = 0;
-	struct {
-		uint64_t abi, value;
-	} result;
 
 	if (ring->next_size < payload_offset)
 		return false;
@@ -107,10 +104,6 @@ static bool take_sample(const struct drain *drain, const struct ring *ring)
 	hit.pid = start.pid;
 	hit.tid = start.tid;
 	hit.payload = ring->next + payload_offset;
-	if (ring->next_size - payload_offset - hit.size >= sizeof(result)) {
-		memcpy(&result, hit.payload + hit.size, sizeof(result));
-		hit.result = (int32_t)result.value;
-	}
 	return cleaner_put(drain->cleaner, &hit);
 }
 

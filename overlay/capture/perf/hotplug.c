@@ -63,16 +63,20 @@ size_t hotplug_count_online(const struct hotplug *hotplug)
 	return count;
 }
 
-/* A message is only a hint to look, so it does not matter who sent it. */
-static bool hears_of_cpu(int fd)
+/*
+ * A message is only a hint to look, so it does not matter who sent it. It starts with its action
+ * and the device's path. A render node comes after its driver's tracepoints and BTF.
+ */
+static bool hears_of_cpu(struct hotplug *hotplug)
 {
-	static const char cpu_path[] = "@/devices/system/cpu/";
-	char message[64];
+	char message[512] = "";
 	bool has_heard = false;
-	ssize_t size;
 
-	while ((size = recv(fd, message, sizeof(message), 0)) >= 0)
-		has_heard |= memmem(message, (size_t)size, cpu_path, strlen(cpu_path)) != NULL;
+	while (recv(hotplug->fd, message, sizeof(message) - 1, 0) >= 0) {
+		has_heard |= strstr(message, "@/devices/system/cpu/") != NULL;
+		hotplug->has_new_gpu |= strncmp(message, "add@", strlen("add@")) == 0 &&
+					strstr(message, "/drm/renderD");
+	}
 	return has_heard || errno == ENOBUFS;
 }
 
@@ -83,7 +87,7 @@ bool hotplug_has_news(struct hotplug *hotplug, bool is_readable)
 
 	hotplug->suspended_ns = max_i64(hotplug->suspended_ns, slept_ns);
 	if (is_readable)
-		has_news |= hears_of_cpu(hotplug->fd);
+		has_news |= hears_of_cpu(hotplug);
 	if (hotplug->fd < 0 && now_ns - hotplug->checked_ns >= DEAF_CHECK_PERIOD_NS) {
 		hotplug->checked_ns = now_ns;
 		has_news = true;

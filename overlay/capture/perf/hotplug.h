@@ -11,6 +11,7 @@ struct hotplug {
 	int fd; /* to poll for reading; -1 where the kernel's announcements cannot be heard */
 	int online_fd;
 	int64_t suspended_ns, checked_ns;
+	bool has_new_gpu; /* set by hotplug_has_news() */
 };
 
 void hotplug_init(struct hotplug *hotplug);

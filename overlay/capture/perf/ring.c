@@ -1,7 +1,6 @@
 #include "ring.h"
 
 #include "../rights.h"
-#include "cleaner.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -10,15 +9,6 @@
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
-
-/* Where a function leaves its result, as a mask of perf's register numbers. */
-#if defined(__x86_64__) || defined(__i386__) || defined(__aarch64__) || defined(__arm__)
-#define RESULT_REGISTER (1 << 0)
-#elif defined(__riscv)
-#define RESULT_REGISTER (1 << 10)
-#else
-#define RESULT_REGISTER 0 /* the kernel refuses that, and another method is taken */
-#endif
 
 enum {
 	FORMAT_LOST = 1 << 4, /* PERF_FORMAT_LOST, which older headers lack */
@@ -143,20 +133,10 @@ void ring_close(struct ring *ring)
 
 int ring_add(struct ring *ring, const struct ring_source *source)
 {
-	const struct catalog_entry *entry = catalog_at(source->index);
 	struct perf_event_attr attr = { .type = source->pmu,
 					.config = source->config,
 					.sample_type = PERF_SAMPLE_RAW,
 					.disabled = 1 };
-	char filter[512];
-
-	if (!entry->system)
-		attr.kprobe_func = (uintptr_t)entry->name;
-	if (!entry->system && entry->role == ROLE_CALL_EXIT) {
-		attr.sample_type |= PERF_SAMPLE_REGS_INTR;
-		attr.sample_regs_intr = RESULT_REGISTER;
-	}
-
 	struct ring_event event = { .fd = open_event(&attr, ring->cpu), .index = source->index };
 
 	if (event.fd < 0)
@@ -168,10 +148,6 @@ int ring_add(struct ring *ring, const struct ring_source *source)
 		close(event.fd);
 		return error;
 	}
-	/* A filter only saves work, so a kernel that refuses one is no obstacle. */
-	cleaner_filter(entry, filter, sizeof(filter));
-	if (filter[0])
-		ioctl(event.fd, PERF_EVENT_IOC_SET_FILTER, filter);
 	ring->events[ring->event_count++] = event;
 	return 0;
 }

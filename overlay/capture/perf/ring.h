@@ -5,7 +5,7 @@
 #include "common/capture_protocol.h"
 #include "ring_reader.h"
 
-/* Every sample begins with these; a return probe's also has the register with the result. */
+/* Every sample begins with these. */
 #define RING_SAMPLE_TYPE (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 
 /* What reading an event gives. Before Linux 6.0 there is no `lost`. */
@@ -16,7 +16,7 @@ struct event_reading {
 struct ring_event {
 	int fd;
 	uint64_t id;
-	size_t index; /* in the catalog */
+	size_t index; /* in the catalog, or CALL_SAMPLES */
 };
 
 struct ring {

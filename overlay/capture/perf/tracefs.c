@@ -124,8 +124,7 @@ int tracefs_read_formats(const char *path, struct record_format *formats[CATALOG
 	int failure = events < 0 ? errno : 0;
 
 	for (size_t i = 0; !failure && i < catalog_count(); i++) {
-		int error =
-			catalog_at(i)->system ? read_format(events, catalog_at(i), &formats[i]) : 0;
+		int error = read_format(events, catalog_at(i), &formats[i]);
 
 		if (error == EIO)
 			*damaged |= UINT64_C(1) << i;

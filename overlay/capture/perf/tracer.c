@@ -13,7 +13,7 @@
 /* A ring must outlast the time for which a busy machine can keep us off its CPUs. */
 enum { RING_BUDGET = 8 << 20, SMALLEST_DEFAULT_RING = 1 << 20, LARGEST_DEFAULT_RING = 4 << 20 };
 
-enum { KPROBE_IS_RETURN = 1 << 0, CPU_COUNT_LIMIT = 1 << 16 };
+enum { CPU_COUNT_LIMIT = 1 << 16 };
 
 /* The last number in a one-line file of the kernel's, such as "6" or "0-15". -1 if none. */
 static long read_last_number(const char *path)
@@ -70,104 +70,70 @@ static bool open_rings(struct tracer *tracer, uint32_t ring_kib, struct capture_
 	return tracer->ring_count > 0 || fail(reply, CAPTURE_PERF_FAILED, ENODEV);
 }
 
-/* Returns 0, or the errno for an entry that this kernel lacks. */
-static int describe_source(const struct tracer *tracer, size_t index, struct ring_source *source)
+/* Opens it on every CPU, or on none. Returns 0 or an errno. */
+static int add_source(struct tracer *tracer, struct ring_source source)
 {
-	const struct catalog_entry *entry = catalog_at(index);
-
-	if (entry->system && !tracer->formats[index])
-		return ENOENT;
-	if (entry->system) {
-		*source = (struct ring_source){ index, PERF_TYPE_TRACEPOINT,
-						tracer->formats[index]->id };
-		return 0;
-	}
-
-	long pmu = read_last_number("/sys/bus/event_source/devices/kprobe/type");
-
-	*source = (struct ring_source){ index, (uint32_t)pmu,
-					entry->role == ROLE_CALL_EXIT ? KPROBE_IS_RETURN : 0 };
-	return pmu < 0 ? ENOSYS : 0;
-}
-
-/* Opens `count` entries from `first` on every CPU, or none on any. Returns 0 or an errno. */
-static int add_sources(struct tracer *tracer, size_t first, size_t count)
-{
-	struct ring_source *sources = &tracer->sources[tracer->source_count];
 	int error = 0;
 
-	for (size_t i = 0; !error && i < count; i++) {
-		error = describe_source(tracer, first + i, &sources[i]);
-		for (size_t ring = 0; !error && ring < tracer->ring_count; ring++) {
-			error = ring_add(tracer->rings[ring], &sources[i]);
-			/* That CPU has just gone offline, and its return starts a new process. */
-			if (error == ENODEV)
-				error = 0;
-		}
+	for (size_t ring = 0; !error && ring < tracer->ring_count; ring++) {
+		error = ring_add(tracer->rings[ring], &source);
+		/* That CPU has just gone offline, and its return starts a new process. */
+		if (error == ENODEV)
+			error = 0;
 	}
 	for (size_t ring = 0; error && ring < tracer->ring_count; ring++)
 		ring_keep_events(tracer->rings[ring], tracer->source_count);
 	if (!error)
-		tracer->source_count += count;
+		tracer->sources[tracer->source_count++] = source;
 	tracer->lacks_descriptors |= error == EMFILE;
 	return error;
 }
 
-static bool add_gpu_events(struct tracer *tracer, struct capture_reply *reply)
+/* Opens the tracepoints of this role that were found. Returns the last errno, or 0. */
+static int add_tracepoints(struct tracer *tracer, enum catalog_role role,
+			   struct capture_reply *reply)
 {
-	bool has_any = false;
 	int refusal = 0;
 
 	for (size_t i = 0; i < catalog_count(); i++) {
-		if (catalog_at(i)->role == ROLE_GPU && reply->found >> i & 1) {
-			int error = add_sources(tracer, i, 1);
-
-			has_any |= !error;
-			refusal = error ? error : refusal;
-		}
-	}
-	if (!has_any)
-		return fail(reply, refusal ? CAPTURE_PERF_FAILED : CAPTURE_NO_GPU_EVENTS, refusal);
-	for (size_t i = 0; i < catalog_count(); i++) {
-		if (catalog_at(i)->role == ROLE_FENCE)
-			add_sources(tracer, i, 1);
-	}
-	return true;
-}
-
-/* Returns 0 or an errno. Only xe's probe is optional, since few machines have xe loaded. */
-static int add_wait_method(struct tracer *tracer, enum wait_method method)
-{
-	size_t kept = tracer->source_count;
-
-	for (size_t i = 1; i < catalog_count(); i++) {
-		const struct catalog_entry *entry = catalog_at(i);
-
-		if (entry->role != ROLE_CALL_ENTRY || entry->method != method)
+		if (catalog_at(i)->role != role || !(reply->found >> i & 1))
 			continue;
 
-		int error = add_sources(tracer, i - 1, 2);
+		int error = !tracer->formats[i]
+				    ? ENOENT
+				    : add_source(tracer,
+						 (struct ring_source){ i, PERF_TYPE_TRACEPOINT,
+								       tracer->formats[i]->id });
 
-		if (error && entry->call != WAIT_CALL_USER_FENCE) {
-			for (size_t ring = 0; ring < tracer->ring_count; ring++)
-				ring_keep_events(tracer->rings[ring], kept);
-			tracer->source_count = kept;
-			return error;
-		}
+		if (error)
+			refusal = error;
+		else
+			reply->enabled |= UINT64_C(1) << i;
 	}
-	return 0;
+	return refusal;
 }
 
-static enum wait_method choose_wait_method(struct tracer *tracer, enum wait_method wanted,
-					   struct capture_reply *reply)
+static void add_calls(struct tracer *tracer, const struct capture_request *request,
+		      struct capture_reply *reply)
 {
-	if (wanted == WAIT_METHOD_AUTO || wanted == WAIT_METHOD_KPROBES) {
-		reply->kprobe_error = add_wait_method(tracer, WAIT_METHOD_KPROBES);
-		if (!reply->kprobe_error)
-			return WAIT_METHOD_KPROBES;
-		wanted = wanted == WAIT_METHOD_AUTO ? WAIT_METHOD_SYSCALLS : WAIT_METHOD_OFF;
+	struct call_output *items = allocate(tracer->ring_count, sizeof(*items));
+	struct call_outputs outputs = { .items = items };
+
+	outputs.error = add_source(tracer, (struct ring_source){ CALL_SAMPLES, PERF_TYPE_SOFTWARE,
+								 PERF_COUNT_SW_BPF_OUTPUT });
+	for (size_t i = 0; i < tracer->ring_count; i++) {
+		const struct ring *ring = tracer->rings[i];
+
+		if (ring->event_count && ring->events[ring->event_count - 1].index == CALL_SAMPLES)
+			items[outputs.count++] =
+				(struct call_output){ ring->cpu,
+						      ring->events[ring->event_count - 1].fd };
 	}
-	return add_wait_method(tracer, wanted) == 0 ? wanted : WAIT_METHOD_OFF;
+	calls_init(&tracer->calls, request, outputs, reply);
+	free(items);
+	tracer->lacks_descriptors |= reply->fentry_error == EMFILE ||
+				     reply->syscalls_error == EMFILE ||
+				     reply->presents_error == EMFILE;
 }
 
 static bool read_formats(struct tracer *tracer, const char *path, struct capture_reply *reply)
@@ -191,20 +157,28 @@ bool tracer_init(struct tracer *tracer, const struct capture_request *request,
 	if (request->tracefs[0] && getuid() != 0)
 		return fail(reply, CAPTURE_TRACEFS_NOT_YOURS, EPERM);
 	if (!open_rings(tracer, request->ring_kib, reply) ||
-	    !read_formats(tracer, request->tracefs, reply) || !add_gpu_events(tracer, reply))
+	    !read_formats(tracer, request->tracefs, reply))
 		return false;
-	reply->wait_method = choose_wait_method(tracer, request->wait_method, reply);
+
+	int refusal = add_tracepoints(tracer, ROLE_GPU, reply);
+
+	if (capture_has_gpu_events(reply))
+		add_tracepoints(tracer, ROLE_FENCE, reply);
+	else if (refusal)
+		return fail(reply, CAPTURE_PERF_FAILED, refusal);
+	add_calls(tracer, request, reply);
 	/* Otherwise the caller's limit would choose which events are missing. */
 	if (tracer->lacks_descriptors)
 		return fail(reply, CAPTURE_PERF_FAILED, EMFILE);
-	for (size_t i = 0; i < tracer->source_count; i++)
-		reply->enabled |= UINT64_C(1) << tracer->sources[i].index;
+	if (!capture_has_gpu_events(reply) && reply->presents_error)
+		return fail(reply, CAPTURE_NO_GPU_EVENTS, 0);
 	reply->outcome = CAPTURE_STARTED;
 	return true;
 }
 
 void tracer_finish(struct tracer *tracer)
 {
+	calls_finish(&tracer->calls);
 	for (size_t i = 0; i < tracer->ring_count; i++)
 		ring_close(tracer->rings[i]);
 	for (size_t i = 0; i < CATALOG_LIMIT; i++)
@@ -230,12 +204,6 @@ void tracer_disable(const struct tracer *tracer)
 {
 	for (size_t i = tracer->source_count; i-- > 0;)
 		switch_source(tracer, i, PERF_EVENT_IOC_DISABLE);
-}
-
-/* register_kretprobe()'s default, which perf gives no way to change. */
-uint32_t tracer_pending_limit(const struct tracer *tracer)
-{
-	return (uint32_t)max_i64(10, 2 * (int64_t)tracer->cpu_limit);
 }
 
 size_t tracer_count_live_rings(const struct tracer *tracer)

@@ -2,6 +2,7 @@
 #ifndef CAPTURE_TRACER_H
 #define CAPTURE_TRACER_H
 
+#include "../bpf/calls.h"
 #include "drain.h"
 
 struct tracer {
@@ -13,6 +14,7 @@ struct tracer {
 	int32_t cpu_limit; /* how many CPUs the machine can have, online or not */
 	uint64_t ring_size;
 	bool lacks_descriptors;
+	struct calls calls;
 };
 
 /* Fills in the reply. Sources start disabled. Call tracer_finish() whatever the result. */
@@ -23,9 +25,6 @@ void tracer_finish(struct tracer *tracer);
 /* In the catalog's order, and in the reverse of it. */
 void tracer_enable(const struct tracer *tracer);
 void tracer_disable(const struct tracer *tracer);
-
-/* How many threads can be inside a probed function before the kernel misses returns. */
-uint32_t tracer_pending_limit(const struct tracer *tracer);
 
 /* Those whose CPU has been online all along. It interrupts each CPU. */
 size_t tracer_count_live_rings(const struct tracer *tracer);

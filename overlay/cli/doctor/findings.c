@@ -66,7 +66,7 @@ static bool traces(const struct findings *findings, const char *system, const ch
 		const struct catalog_entry *entry = catalog_at(i);
 
 		if (findings->reply.enabled >> i & 1 && strstr(entry->name, part) &&
-		    strcmp(entry->system ? entry->system : "", system) == 0)
+		    strcmp(entry->system, system) == 0)
 			return true;
 	}
 	return false;
@@ -196,13 +196,15 @@ static void print_events(FILE *out, const struct findings *findings)
 		print_row(out, "all", "unknown, since tracefs was not read");
 		return;
 	}
-	for (size_t i = 0; catalog_at(i)->role <= ROLE_FENCE; i++) {
-		const struct catalog_entry *entry = catalog_at(i), *next = catalog_at(i + 1);
-		bool is_refused = is_tracing(findings) && !(reply->enabled >> i & 1);
+	for (size_t i = 0; i < catalog_count(); i++) {
+		const struct catalog_entry *entry = catalog_at(i);
+		bool is_refused = is_tracing(findings) && capture_has_gpu_events(reply) &&
+				  !(reply->enabled >> i & 1);
 
 		if (reply->found >> i & 1)
 			append(list, sizeof(list), entry->name, is_refused ? " (refused)" : "");
-		if (next->role <= ROLE_FENCE && strcmp(next->system, entry->system) == 0)
+		if (i + 1 < catalog_count() &&
+		    strcmp(catalog_at(i + 1)->system, entry->system) == 0)
 			continue;
 		/* "fence" is only what "dma_fence" used to be called. */
 		if (list[0] || strcmp(entry->system, "fence") != 0)
@@ -216,25 +218,27 @@ static const char *seen_if(bool is_seen)
 	return is_seen ? "seen" : "not seen";
 }
 
+static void print_bpf_error(FILE *out, const struct findings *findings, const char *label,
+			    int error)
+{
+	if (error)
+		print_row(out, label, "unavailable (%s). %s", strerror(error),
+			  capture_advise_on_bpf(&findings->access, &findings->reply, error));
+}
+
 static void print_waits(FILE *out, const struct findings *findings)
 {
 	enum wait_method method =
 		is_tracing(findings) ? findings->reply.wait_method : WAIT_METHOD_OFF;
-	bool by_tracepoints = method == WAIT_METHOD_SYSCALLS || method == WAIT_METHOD_RAW_SYSCALLS;
 
 	fputs("\nWaits\n", out);
-	print_row(out, "way in", "%s", is_tracing(findings) ? wait_method_name(method) : "none");
-	if (findings->reply.kprobe_error)
-		print_row(out, "kprobes", "unavailable: %s",
-			  findings->reply.kprobe_error == ENOSYS
-				  ? "this kernel has no CONFIG_KPROBE_EVENTS"
-				  : strerror(findings->reply.kprobe_error));
-	print_row(out, "sync objects", "%s",
-		  method == WAIT_METHOD_OFF        ? "not seen"
-		  : method == WAIT_METHOD_SYSCALLS ? "seen from 64-bit programs only"
-						   : "seen from 64-bit and 32-bit programs");
+	print_row(out, "method", "%s", wait_method_names[method]);
+	print_bpf_error(out, findings, "fentry", findings->reply.fentry_error);
+	print_bpf_error(out, findings, "syscalls", findings->reply.syscalls_error);
+	print_row(out, "sync objects", "%s", seen_if(method != WAIT_METHOD_OFF));
 	print_row(out, "xe user fences", "%s",
-		  seen_if(by_tracepoints || traces(findings, "", "xe_wait_user_fence")));
+		  seen_if(method == WAIT_METHOD_SYSCALLS ||
+			  (method == WAIT_METHOD_FENTRY && traces(findings, "xe", ""))));
 	print_row(out, "i915 requests", "%s",
 		  seen_if(traces(findings, "i915", "wait_begin") &&
 			  traces(findings, "i915", "wait_end")));
@@ -290,6 +294,16 @@ static void print_obstacle(FILE *out, const struct findings *findings)
 		print_grant(out, findings, "To do without sudo, as Steam must");
 }
 
+static void print_want_of_fentry(FILE *out, const struct findings *findings)
+{
+	const struct capture_reply *reply = &findings->reply;
+	char text[512];
+
+	snprintf(text, sizeof(text), "%s %s", wait_method_description(reply->wait_method),
+		 capture_advise_on_bpf(&findings->access, reply, reply->fentry_error));
+	print_fix(out, text, "");
+}
+
 static void print_improvements(FILE *out, const struct findings *findings)
 {
 	const struct capture_access *access = &findings->access;
@@ -298,16 +312,10 @@ static void print_improvements(FILE *out, const struct findings *findings)
 	bool lacks_grant = !access->capabilities[0] && findings->is_under_sudo;
 	bool has_refusals = capture_has_refused_events(&findings->reply);
 
-	if (method == WAIT_METHOD_OFF)
-		print_fix(out, wait_method_description(method),
-			  findings->wanted_method == WAIT_METHOD_AUTO
-				  ? "gpu-overlay --wait-method raw-syscalls"
-				  : "gpu-overlay --wait-method auto");
-	else if (method == WAIT_METHOD_SYSCALLS)
-		print_fix(out,
-			  "The waits of 32-bit games are not seen. This sees them, and slows every "
-			  "system call on the machine somewhat more:",
-			  "gpu-overlay --wait-method raw-syscalls");
+	if (method != WAIT_METHOD_FENTRY && findings->wanted_method != WAIT_METHOD_AUTO)
+		print_fix(out, wait_method_description(method), "gpu-overlay --wait-method auto");
+	else if (method != WAIT_METHOD_FENTRY)
+		print_want_of_fentry(out, findings);
 	else if (!is_too_open && !lacks_grant && !has_refusals && !access->is_in_pid_namespace)
 		fputs("  Nothing: all that this kernel offers is measured.\n", out);
 	if (has_refusals)

@@ -49,10 +49,8 @@ static const char *const positions[] = {
 static const char *const sections[] = {
 	"graph", "stall", "threads", "engines", "sensors", "oa", NULL,
 };
-static const char *const wait_methods[] = {
-	[WAIT_METHOD_AUTO] = "auto", [WAIT_METHOD_KPROBES] = "kprobes",
-	[WAIT_METHOD_SYSCALLS] = "syscalls", [WAIT_METHOD_RAW_SYSCALLS] = "raw-syscalls",
-	[WAIT_METHOD_OFF] = "off", NULL,
+static const char *const former_wait_methods[][2] = {
+	{ "kprobes", "auto" }, { "raw-syscalls", "syscalls" }, { 0 },
 };
 static const char *const groupings[] = {
 	[GROUP_BY_PROCESS] = "process", [GROUP_BY_NAME] = "name", [GROUP_BY_THREAD] = "thread", NULL,
@@ -152,7 +150,8 @@ const struct option_spec option_specs[] = {
 	{ .group = GROUP_SAMPLING, .flag = "to", SECONDS, .min = 0.000001, .max = YEAR_S, AT(to_ns),
 	  .commands = REPORT, .help = "end this long after the start of the recording" },
 	{ .group = GROUP_SAMPLING, FLAG_AND_KEY("wait-method"), .kind = VALUE_CHOICE, .value_name = "METHOD",
-	  .choices = wait_methods, .initial = "auto", AT(capture.wait_method),
+	  .choices = wait_method_names, .former_choices = former_wait_methods,
+	  .initial = "auto", AT(capture.wait_method),
 	  .commands = MEASURING | DOCTOR, .help = "how waits on sync objects are caught" },
 	{ .group = GROUP_SAMPLING, FLAG_AND_KEY("gpu"), .kind = VALUE_TEXT, .value_name = "GPU",
 	  .sample = "card1", AT(gpu), .commands = MEASURING,

@@ -71,7 +71,9 @@ struct option_spec {
 	const char *sample;         /* for the example config, where there is no default */
 	const char *implied;        /* the value of a flag that takes none */
 	const char *const *choices; /* ends in NULL */
-	const char *unit_name;      /* may follow the number */
+	/* Words in earlier releases' config files, each with the choice that it now means. */
+	const char *const (*former_choices)[2];
+	const char *unit_name; /* may follow the number */
 	int64_t unit;
 	double min, max;
 	size_t offset; /* in struct options */

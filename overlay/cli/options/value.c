@@ -47,9 +47,15 @@ static bool read_switch(bool *is_on, const char *text, struct error *error)
 	return index >= 0 || error_set(error, "expected yes or no");
 }
 
-static bool read_choice(int32_t *index, const char *const *choices, const char *text,
+static bool read_choice(int32_t *index, const struct option_spec *spec, const char *text,
 			struct error *error)
 {
+	const char *const *choices = spec->choices;
+
+	for (size_t i = 0; spec->former_choices && spec->former_choices[i][0]; i++) {
+		if (is_word(text, strlen(text), spec->former_choices[i][0]))
+			text = spec->former_choices[i][1];
+	}
 	*index = find_choice(choices, text, strlen(text));
 	return *index >= 0 ||
 	       error_set(error, "expected %s", list_choices(choices, ", ", " or ").text);
@@ -181,7 +187,7 @@ bool value_store(struct options *options, const struct option_spec *spec, const 
 		*(const char **)target = text;
 		return true;
 	case VALUE_CHOICE:
-		return read_choice(target, spec->choices, text, error);
+		return read_choice(target, spec, text, error);
 	case VALUE_LIST:
 		return read_list(target, spec->choices, text, error);
 	case VALUE_HOTKEY:

@@ -136,7 +136,7 @@ static void advise_on_lockdown(struct capture_advice *advice)
 {
 	SET(brief, "No waits: the kernel is locked down");
 	SET(cause, "Waits cannot be seen, because kernel lockdown is \"confidentiality\", which "
-		   "hides the tracepoints even from root.");
+		   "keeps tracepoints and BPF even from root.");
 	SET(remedy, "Boot with lockdown=integrity on the kernel's command line.");
 }
 
@@ -221,4 +221,39 @@ void capture_advise(struct capture_advice *advice, const struct capture_access *
 	} else {
 		advise_on_perf(advice, reply->error);
 	}
+}
+
+const char *capture_advise_on_bpf(const struct capture_access *access,
+				  const struct capture_reply *reply, int error)
+{
+	if (strcmp(access->lockdown, "confidentiality") == 0)
+		return "Kernel lockdown forbids BPF to read the kernel: boot with "
+		       "lockdown=integrity.";
+	switch (error) {
+	case ENODEV:
+		return "No DRM driver is loaded, so nothing can wait on a sync object.";
+	case ENOSYS:
+		return "This kernel has no BTF: use one built with CONFIG_DEBUG_INFO_BTF.";
+	case ESRCH:
+		return "This kernel's BTF lacks the function: use one built with "
+		       "CONFIG_DEBUG_INFO_BTF_MODULES.";
+	case EPERM:
+		return reply->rights & RIGHT_SYS_ADMIN
+			       ? "The kernel refuses the BPF program even to root, as it does in a "
+				 "container or under a security policy."
+			       : "BPF takes root, or the whole grant: " CAPTURE_CAPABILITIES ".";
+	default:
+		return "This kernel cannot run the BPF program: use a current one built with "
+		       "CONFIG_BPF_JIT and CONFIG_FUNCTION_TRACER.";
+	}
+}
+
+const char *capture_advise_on_presents(const struct capture_access *access,
+				       const struct capture_reply *reply)
+{
+	if (reply->presents_error)
+		return capture_advise_on_bpf(access, reply, reply->presents_error);
+	return reply->outcome == CAPTURE_STARTED ? NULL
+						 : "That takes tracing, which did not start: "
+						   "\"gpu-overlay doctor\" says why.";
 }

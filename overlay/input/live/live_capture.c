@@ -91,7 +91,7 @@ static bool replace_process(struct capture *capture, struct error *error)
 		return true;
 	}
 	capture_advise(&advice, &capture->access, &capture->reply);
-	return error_set(error, "a CPU came online, and tracing could not start again. %s",
+	return error_set(error, "a CPU or GPU came online, and tracing could not start again. %s",
 			 advice.cause);
 }
 
@@ -145,6 +145,7 @@ static bool write_request(struct capture *capture, const struct capture_options 
 		.tick_ns = clamp(options->tick_ns, CAPTURE_TICK_MIN_NS, CAPTURE_TICK_MAX_NS),
 		.wait_method = options->wait_method,
 		.reads_oa = options->reads_oa,
+		.present_opcode = options->present_opcode,
 	};
 	if (options->ring_kib)
 		request->ring_kib = (uint32_t)clamp(options->ring_kib, CAPTURE_RING_KIB_MIN,
@@ -171,6 +172,11 @@ bool capture_start(struct capture *capture, const struct capture_options *option
 	snprintf(obstacle->text, sizeof(obstacle->text), "%s %s%s%s", advice.cause, advice.remedy,
 		 advice.command[0] ? " " : "", advice.command);
 	return false;
+}
+
+const char *capture_presents_obstacle(const struct capture *capture)
+{
+	return capture_advise_on_presents(&capture->access, &capture->reply);
 }
 
 struct sensor_grants *capture_grants(struct capture *capture)

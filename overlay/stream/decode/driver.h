@@ -107,7 +107,7 @@ static inline void wait_event_init(struct event *event, const struct sample *sam
 	event->wait.key = key;
 	event->wait.layer = layer;
 	event->wait.call = 0;
-	event->wait.pending_limit = 0;
+	event->wait.flags = 0;
 	event->wait.result = 0;
 	event->wait.is_any_call = false;
 }

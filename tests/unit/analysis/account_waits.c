@@ -263,32 +263,6 @@ TEST(the_longest_hundred_stalls_are_kept)
 	story_end(account);
 }
 
-TEST(a_missed_return_probe_is_not_a_wait_without_end)
-{
-	struct account *account = begin_live();
-
-	for (int32_t tid = 100; tid < 130; tid++)
-		story_put(
-			account, 0, (struct task){ 10, tid },
-			(struct event){ .kind = EVENT_WAIT_BEGIN,
-					.wait = { .key = REQUEST_KEY_NONE, .pending_limit = 10 } });
-	for (int32_t tid = 100; tid < 110; tid++)
-		story_wait_end(account, 20000, (struct task){ 10, tid }, WAIT_LAYER_CALL,
-			       REQUEST_KEY_NONE);
-
-	const struct snapshot *interval = story_interval(account, 500000);
-
-	assert_int_equal(interval->clients->blocked_ns, MS(20));
-	assert_true(story_note(interval, "missed-returns")->is_warning);
-
-	interval = story_interval(account, 11000000);
-	assert_int_equal(interval->clients->blocked_ns, 0);
-	assert_int_equal(interval->clients->waits_open, 0);
-	assert_string_equal(story_note(interval, "missed-returns")->brief,
-			    "20 waits missed by kprobes");
-	story_end(account);
-}
-
 TEST(what_was_not_enabled_is_not_measured)
 {
 	struct account *account = account_create(&(struct account_options){ 0 });
@@ -339,7 +313,6 @@ int main(void)
 		cmocka_unit_test(a_steady_gpu_bound_game_has_no_stalls),
 		cmocka_unit_test(a_helpers_long_wait_in_every_frame_is_no_stall),
 		cmocka_unit_test(the_longest_hundred_stalls_are_kept),
-		cmocka_unit_test(a_missed_return_probe_is_not_a_wait_without_end),
 		cmocka_unit_test(what_was_not_enabled_is_not_measured),
 		cmocka_unit_test(a_range_takes_the_waits_that_end_in_it),
 	};

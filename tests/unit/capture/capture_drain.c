@@ -1,11 +1,12 @@
 #include "tests/support/unit.h"
 
+#include "overlay/capture/bpf/call_sample.h"
 #include "stream/decode.h"
 #include "tests/support/fake_kernel.h"
 
 #include <string.h>
 
-enum { SYNCOBJ_WAIT = (int)0xc02864c3, THREAD_COUNT = 6 };
+enum { THREAD_COUNT = 6 };
 
 static const uint8_t zeroes[64];
 
@@ -146,20 +147,19 @@ TEST(a_damaged_ring_is_a_loss_and_then_goes_on)
 	fake_kernel_destroy(kernel);
 }
 
-/* Enters or leaves an ioctl, on any CPU. Returns whether that began a wait. */
+/* On any CPU: enters a wait, leaves one, or leaves a call that was none. Returns whether it
+ * entered. */
 static bool step_thread(struct fake_kernel *kernel, uint64_t *seed, bool *is_inside, int32_t tid)
 {
-	size_t index = catalog_index_of(*is_inside ? "sys_exit" : "sys_enter");
-	bool is_wait = !*is_inside && random_between(seed, 0, 1);
-	uint64_t payload[8] = { 0, 16, 0x5ec, 0x5ec, 0x5ec, 0x5ec, 0x5ec, 0x5ec };
+	*is_inside = !*is_inside && random_between(seed, 0, 1);
 
-	if (is_wait)
-		payload[3] = (uint64_t)(int64_t)SYNCOBJ_WAIT;
+	struct call_sample sample = { *is_inside ? CALL_ENTER_SYNCOBJ_TIMELINE : CALL_RETURN, 0,
+				      0x5ec00 | WAIT_FLAG_AVAILABLE };
+
 	kernel->now_ns++;
-	assert_true(fake_kernel_fire(kernel, (int)random_between(seed, 0, 2), index, tid, payload,
-				     *is_inside ? 24 : 64));
-	*is_inside = !*is_inside;
-	return is_wait;
+	assert_true(fake_kernel_fire(kernel, (int)random_between(seed, 0, 2), CALL_SAMPLES, tid,
+				     &sample, sizeof(sample)));
+	return *is_inside;
 }
 
 TEST(only_waits_leave_and_with_no_other_argument)
@@ -177,16 +177,17 @@ TEST(only_waits_leave_and_with_no_other_argument)
 		}
 		fake_kernel_drain(kernel);
 		for (struct record record; fake_kernel_read(kernel, &record);) {
-			bool is_entry = is_sample_of(&record, "sys_enter");
+			bool is_entry = is_sample_of(&record, "wait_enter");
 
-			if (!is_entry && !is_sample_of(&record, "sys_exit"))
+			if (!is_entry && !is_sample_of(&record, "wait_return"))
 				continue;
 			assert_int_not_equal(is_waiting[record.tid], is_entry);
 			is_waiting[record.tid] = is_entry;
 			entries += is_entry;
-			assert_memory_equal((const char *)record.data + 16,
-					    ((uint64_t[6]){ 0, (uint32_t)SYNCOBJ_WAIT }),
-					    is_entry ? 48 : 8);
+			assert_int_equal(field_of(&record, is_entry ? "flags" : "ret"),
+					 is_entry ? WAIT_FLAG_AVAILABLE : 0);
+			assert_true(!is_entry ||
+				    field_of(&record, "call") == WAIT_CALL_SYNCOBJ_TIMELINE);
 		}
 	}
 	assert_int_equal(entries, waits);
@@ -241,8 +242,7 @@ TEST(no_event_of_the_catalog_lets_an_address_out)
 		const struct record_format *format = fake_format(index);
 		uint64_t address = addresses[round % 2], payload[24] = { 0 };
 
-		/* In a kprobe's payload, and wherever a tracepoint has room for one. */
-		payload[1] = format ? 0 : address;
+		/* Wherever it has room for one. */
 		for (size_t i = 0; format && i < format->field_count; i++) {
 			if (format->fields[i].size >= sizeof(address))
 				memcpy((char *)payload + format->fields[i].offset, &address, 8);
@@ -269,9 +269,6 @@ TEST(the_decoder_reads_every_tracepoint_of_the_catalog)
 {
 	for (size_t i = 0; i < catalog_count(); i++) {
 		const struct catalog_entry *entry = catalog_at(i);
-
-		if (!entry->system)
-			continue;
 
 		struct record_format *format = record_format_for_text(entry->system, entry->name);
 

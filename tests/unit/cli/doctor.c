@@ -17,7 +17,7 @@ static int start_with_a_working_machine(void **state)
 		.access = { .program = "/usr/bin/gpu-overlay-capture",
 			    .group = "root",
 			    .paranoid = 2 },
-		.reply = { .wait_method = WAIT_METHOD_KPROBES,
+		.reply = { .wait_method = WAIT_METHOD_FENTRY,
 			   .found = UINT64_MAX,
 			   .enabled = UINT64_MAX },
 	};
@@ -69,6 +69,23 @@ TEST(an_event_that_was_refused_is_marked)
 	findings.reply.enabled &= ~UINT64_C(1);
 	assert_says("dma_fence_signaled (refused), dma_fence_wait_end,");
 	assert_says("To do - The events marked");
+}
+
+TEST(each_reason_for_doing_without_fentry_is_explained)
+{
+	findings.reply.wait_method = WAIT_METHOD_SYSCALLS;
+	findings.reply.fentry_error = ENOSYS;
+	assert_says("method syscalls fentry unavailable");
+	assert_says("slows every system call a little");
+	assert_says("has no BTF: use one built with CONFIG_DEBUG_INFO_BTF.");
+	findings.reply.fentry_error = ESRCH;
+	assert_says("CONFIG_DEBUG_INFO_BTF_MODULES");
+	findings.reply.fentry_error = EPERM;
+	assert_says("the whole grant: cap_bpf,");
+	findings.reply.rights = RIGHT_SYS_ADMIN;
+	assert_says("refuses the BPF program even to root");
+	stpcpy(findings.access.lockdown, "confidentiality");
+	assert_says("lockdown forbids BPF");
 }
 
 TEST(the_drm_core_alone_is_no_gpu)
@@ -143,6 +160,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ON_A_WORKING_MACHINE(each_driver_gets_what_can_be_seen_on_it),
 		ON_A_WORKING_MACHINE(an_event_that_was_refused_is_marked),
+		ON_A_WORKING_MACHINE(each_reason_for_doing_without_fentry_is_explained),
 		ON_A_WORKING_MACHINE(the_drm_core_alone_is_no_gpu),
 		ON_A_WORKING_MACHINE(counters_are_summed_up_by_their_source),
 		ON_A_WORKING_MACHINE(each_obstacle_has_its_command),

@@ -91,7 +91,7 @@ TEST(each_flag_reaches_its_member)
 	assert_int_equal(options.interval_ns, 250 * NS_PER_MS);
 	assert_int_equal(options.stall_ns, 300 * NS_PER_US);
 	assert_int_equal(options.pid, 77);
-	assert_int_equal(options.capture.wait_method, WAIT_METHOD_RAW_SYSCALLS);
+	assert_int_equal(options.capture.wait_method, WAIT_METHOD_SYSCALLS);
 	assert_int_equal(options.capture.ring_kib, 64);
 	assert_string_equal(options.capture.tracefs, "t");
 	assert_string_equal(options.gpu, "card1");
