@@ -11,6 +11,7 @@
 enum { NOT_MEASURED = -1 };
 
 enum {
+	OUTPUT_LIMIT = 8,
 	BLAME_LIMIT = 4,
 	STALL_LIMIT = 100,
 	WAIT_BUCKET_COUNT = 10,
@@ -73,7 +74,7 @@ struct thread_figures {
 struct client_engine_figures {
 	char device[LABEL_SIZE], name[LABEL_SIZE];
 	int64_t requests;
-	int64_t busy_ns, busy_share; /* from fdinfo; the share is of SHARE_WHOLE */
+	int64_t busy_ns, busy_share; /* the share is of SHARE_WHOLE */
 };
 
 struct history_bin {
@@ -89,17 +90,20 @@ struct client_figures {
 	size_t steady_rank; /* the panel's order, from 0: it changes only for a lasting difference
 			     */
 	bool is_kernel_thread, has_exited;
+	bool has_focus;
+	bool is_chosen;         /* a process of the game that `run` or --pid chose */
 	bool is_folded;         /* the sum of clients past the limit */
 	bool only_helpers_wait; /* or nearly: show blocked_ns as "GPU work outstanding" */
 
 	int64_t requests, queued_mean_ns, running_mean_ns;
 	int64_t waits, wait_total_ns, blocked_ns, direct_blocked_ns;
+	int64_t display_wait_ns; /* in none of the other wait figures */
 	int64_t wait_min_ns, wait_mean_ns, wait_p50_ns, wait_p99_ns, wait_max_ns;
 	int64_t waits_discarded, waits_open, polls, stalls;
 	int64_t wait_buckets[WAIT_BUCKET_COUNT];
 	int64_t frames, frame_mean_ns, frame_p99_ns;
 	int64_t frame_low_ns; /* mean of the slowest 1%; in an interval, of the recent history */
-	int64_t busy_share;   /* of its busiest engine, of SHARE_WHOLE */
+	int64_t busy_share;   /* of its busiest graphics or compute engine, of SHARE_WHOLE */
 	int64_t memory_bytes; /* the latest in an interval, the peak in a whole run */
 
 	/* Within the snapshot's `rate_duration_ns`: divide these by it for rates and shares. */
@@ -138,9 +142,18 @@ struct gauge_figures {
 	size_t point_count;
 };
 
+enum load_doubt {
+	LOAD_SURE,
+	LOAD_UNEXPLAINED,   /* far more than the clients did: unseen work, or a stuck sensor */
+	LOAD_COUNTS_QUEUES, /* only an upper bound */
+};
+
 struct gpu_figures {
 	char device[LABEL_SIZE], driver[LABEL_SIZE], name[NAME_SIZE]; /* "" where unknown */
-	bool is_asleep;
+	bool is_chosen, is_asleep;
+	/* Of its graphics and compute engines, of SHARE_WHOLE. Its GAUGE_BUSY of "" is the same. */
+	int64_t load;
+	enum load_doubt load_doubt;
 	int64_t busy_ns; /* the union of its engines' running spans */
 	struct gauge_figures *gauges;
 	size_t gauge_count;
@@ -149,6 +162,13 @@ struct gpu_figures {
 struct display_figures {
 	uint32_t crtc;
 	int64_t vblanks, period_ns;
+};
+
+/* A monitor and its mode, as the display server has them. */
+struct output_figures {
+	char name[LABEL_SIZE];
+	uint32_t width, height, refresh_mhz; /* millihertz; 0 where unknown */
+	bool has_focus;                      /* the focused window is on it */
 };
 
 struct oa_context_figures {
@@ -182,9 +202,23 @@ enum verdict_kind {
 	VERDICT_HELD_UP,
 };
 
+/* Why there is no verdict. */
+enum verdict_gap {
+	GAP_NONE, /* there is one, or nobody to judge */
+	GAP_UNSETTLED,
+	GAP_LOST_EVENTS,
+	GAP_NO_FRAMES,
+	GAP_GPU_UNKNOWN,
+	GAP_NO_LOAD,
+	GAP_LOAD_UNEXPLAINED,
+	GAP_LOAD_COUNTS_QUEUES,
+	GAP_LOAD_OF_OTHERS,
+};
+
 struct verdict {
 	enum verdict_kind kind;
 	struct client_label held_up_by;
+	enum verdict_gap gap;
 };
 
 struct snapshot {
@@ -195,6 +229,7 @@ struct snapshot {
 	int64_t events, lost_events, late_events;
 	int64_t run_lost_events; /* since the run began */
 	bool is_demo;
+	bool has_chosen; /* a game was chosen, so no other client is the headline */
 	bool requests_measured, waits_measured;
 	char kernel[NAME_SIZE]; /* of the measured machine; "" where unknown */
 
@@ -214,12 +249,15 @@ struct snapshot {
 	size_t setup_count;
 	struct engine_figures *engines;
 	size_t engine_count;
-	struct gpu_figures *gpus; /* the chosen one first, else the busiest */
+	struct gpu_figures *gpus; /* the chosen one first, else the headline's, else the busiest */
 	size_t gpu_count;
-	struct gauge_figures *machine_gauges; /* those of no one GPU */
+	const struct gpu_figures *headline_gpu; /* the one that it renders on, or NULL */
+	struct gauge_figures *machine_gauges;   /* those of no one GPU */
 	size_t machine_gauge_count;
 	struct display_figures *displays;
 	size_t display_count;
+	struct output_figures outputs[OUTPUT_LIMIT];
+	size_t output_count;
 	struct oa_figures oa;
 	struct note *notes; /* warnings first, and lost events first among them */
 	size_t note_count;

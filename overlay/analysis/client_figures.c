@@ -176,6 +176,7 @@ struct client_figures client_figures_of(const struct wait_figures *waits, struct
 		.tid = client->tid,
 		.is_kernel_thread = (client->flags & CLIENT_KERNEL_THREAD) != 0,
 		.has_exited = client->has_exited,
+		.has_focus = client->label.pid == waits->requests->clients->focus_pid,
 		.is_folded = client->is_folded,
 		.requests = snapshot->requests_measured ? tally->requests : NOT_MEASURED,
 		.queued_mean_ns = mean_of(tally->queued.total, tally->queued.count),
@@ -192,6 +193,7 @@ struct client_figures client_figures_of(const struct wait_figures *waits, struct
 		.waits_discarded = tally->discarded ? tally->discarded : NOT_MEASURED,
 		.waits_open =
 			client->open_wait_count ? (int64_t)client->open_wait_count : NOT_MEASURED,
+		.display_wait_ns = NOT_MEASURED,
 		.polls = NOT_MEASURED,
 		.stalls = NOT_MEASURED,
 		.busy_share = NOT_MEASURED,

@@ -112,6 +112,7 @@ static void tally_merge(struct tally *into, const struct tally *from)
 	into->requests += from->requests;
 	into->discarded += from->discarded;
 	into->polls += from->polls;
+	into->display_wait_ns = add_saturating(into->display_wait_ns, from->display_wait_ns);
 	into->stalls += from->stalls;
 	into->queued.count += from->queued.count;
 	into->queued.total = add_saturating(into->queued.total, from->queued.total);
@@ -245,7 +246,7 @@ static void client_clear_window(struct client *client, size_t window)
 	for (size_t i = 0; i < client->thread_count; i++)
 		client->threads[i]->tally[window] = (struct thread_tally){ 0 };
 	for (size_t i = 0; i < client->engine_count; i++)
-		client->engines[i].count[window] = 0;
+		client->engines[i].count[window] = client->engines[i].running_ns[window] = 0;
 	for (size_t i = 0; i < client->usage_count; i++) {
 		client->usage[i].busy_ns[window] = 0;
 		client->usage[i].offered_ns[window] = 0;
@@ -290,6 +291,8 @@ void clients_restart_rates(struct clients *clients)
 		client->before_all_cpus.requests = tally->requests;
 		client->before_all_cpus.waits = tally->waits.count;
 		client->before_all_cpus.blocked_ns = tally->blocked.total;
+		for (size_t i = 0; i < client->engine_count; i++)
+			client->engines[i].running_ns[WINDOW_TOTAL] = 0;
 	}
 }
 
@@ -298,8 +301,8 @@ static bool has_figures(const struct client *client, size_t window)
 	const struct tally *tally = &client->tally[window];
 
 	return tally->requests || tally->waits.count || tally->discarded || tally->polls ||
-	       tally->frames.count || client->open_wait_count || client->usage_count ||
-	       client->memory_read_at_ns != NOT_MEASURED;
+	       tally->display_wait_ns || tally->frames.count || client->open_wait_count ||
+	       client->usage_count || client->memory_read_at_ns != NOT_MEASURED;
 }
 
 struct client **clients_list(const struct clients *clients, size_t window, size_t *count)
@@ -369,8 +372,8 @@ struct thread_row *client_add_thread(struct client *client, uint64_t thread_id)
 	return row;
 }
 
-void client_count_request(struct client *client, const struct engine_identity *engine,
-			  size_t window, int64_t count)
+static inline struct engine_requests *requests_on(struct client *client,
+						  const struct engine_identity *engine)
 {
 	size_t i = 0;
 
@@ -381,7 +384,22 @@ void client_count_request(struct client *client, const struct engine_identity *e
 					     ++client->engine_count, sizeof(*client->engines));
 		client->engines[i].engine = engine;
 	}
-	client->engines[i].count[window] += count;
+	return &client->engines[i];
+}
+
+void client_count_request(struct client *client, const struct engine_identity *engine,
+			  size_t window, int64_t count)
+{
+	requests_on(client, engine)->count[window] += count;
+}
+
+void client_add_running(struct client *client, const struct engine_identity *engine,
+			const struct clock *clock, int64_t since_ns)
+{
+	struct engine_requests *requests = requests_on(client, engine);
+
+	for (size_t window = 0; window < clock->windows; window++)
+		requests->running_ns[window] += clock_since(clock, window, since_ns);
 }
 
 static struct engine_usage *usage_of(struct client *client, const struct event *event)

@@ -32,7 +32,7 @@ struct blame_tally {
 };
 
 struct tally {
-	int64_t requests, discarded, polls, stalls;
+	int64_t requests, discarded, polls, stalls, display_wait_ns;
 	struct mean queued, running;
 	struct lengths waits, frames;
 	int64_t wait_buckets[WAIT_BUCKET_COUNT];
@@ -57,6 +57,7 @@ struct thread_row {
 struct engine_requests {
 	const struct engine_identity *engine;
 	int64_t count[WINDOW_COUNT];
+	int64_t running_ns[WINDOW_COUNT]; /* for which it held the engine */
 };
 
 /* From fdinfo. A reading stands in for missing ones until it is this old. */
@@ -151,6 +152,9 @@ void client_touch(struct clients *clients, struct client *client, bool is_idle);
 void client_mark_exited(struct clients *clients, struct client *client);
 
 struct thread_row *client_add_thread(struct client *client, uint64_t thread_id);
+/* It has held the engine from `since_ns` until now. */
+void client_add_running(struct client *client, const struct engine_identity *engine,
+			const struct clock *clock, int64_t since_ns);
 void client_count_request(struct client *client, const struct engine_identity *engine,
 			  size_t window, int64_t count);
 void tally_add_blame(struct tally *tally, const struct blame_tally *blame);

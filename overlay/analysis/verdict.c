@@ -82,7 +82,8 @@ static struct verdict judge(const struct snapshot *snapshot, enum verdict_kind s
 	if (load < BOUND_LOAD && is_at_refresh_rate(snapshot, client))
 		return (struct verdict){ .kind = VERDICT_AT_REFRESH_RATE };
 	if (is_held_up(snapshot, client))
-		return (struct verdict){ VERDICT_HELD_UP, client->behind.items[0].client };
+		return (struct verdict){ .kind = VERDICT_HELD_UP,
+					 .held_up_by = client->behind.items[0].client };
 	if (load == NOT_MEASURED) {
 		bool waits_enough = share_of(client->direct_blocked_ns, snapshot->duration_ns) >=
 					    BOUND_BLOCKED_SHARE ||
