@@ -1,7 +1,7 @@
 #!/bin/bash
-# What tracing adds to a game's events and to other programs' system calls, by each way in, beside
-# `perf record` on the same events. Kprobes need a DRM driver, so they are measured in the guest
-# of `make test-vm`, whose clock counts instructions.
+# What tracing adds to a game's events and to other programs' system calls, by each wait method,
+# beside `perf record` on the same events. fentry needs a kernel that allows it and a DRM driver, so
+# it is measured in the guest of `make test-vm`, whose clock counts instructions.
 if [ -n "${IS_GUEST:-}" ]; then
 	. tests/support/vm.sh
 else
@@ -9,9 +9,6 @@ else
 	. tests/support/kernel.sh
 fi
 . bench/support/bench.sh
-
-readonly WAIT_IOCTLS='cmd == 0xc02064c3 || cmd == 0xc02864c3 || cmd == 0xc02864ca ||
-	cmd == 0xc03064ca || cmd == 0xc048644a'
 
 has_no_capture_process() {
 	! pgrep --runstates D,R,S --exact gpu-overlay-cap >/dev/null
@@ -21,9 +18,8 @@ has_no_capture_process() {
 traced() {
 	local events=(-e "$GPU_EVENTS")
 	case $2 in
-	kprobes) events+=(-e 'waits:*') ;;
-	syscalls) events+=(-e syscalls:sys_enter_ioctl --filter "$WAIT_IOCTLS" -e syscalls:sys_exit_ioctl) ;;
-	raw-syscalls) events+=(-e 'raw_syscalls:*' --filter 'id == 16 || id == 54') ;;
+	fentry) events+=(-e 'waits:*') ;;
+	syscalls) events+=(-e 'raw_syscalls:*' --filter 'id == 16 || id == 54') ;;
 	esac
 	rm -f "$WORK/summary"
 	case $1 in
@@ -90,7 +86,7 @@ measure_on_this_kernel() {
 	add_probes 'request_(add|retire|wait)'
 	GPU_EVENTS='i915:*'
 	echo "Nanoseconds for each. The GPU event is a uprobe, which costs more than a driver's own."
-	table "GPU event" "${ROUNDS:-9}" 'off syscalls raw-syscalls' bash -c one_event_and_two_calls
+	table "GPU event" "${ROUNDS:-9}" 'off syscalls' bash -c one_event_and_two_calls
 }
 
 measure_in_the_guest() {
@@ -102,17 +98,39 @@ measure_in_the_guest() {
 	table "sync object wait" 1 "${METHODS[*]}" bash -c one_wait_and_two_calls
 }
 
+# Each figure is the least of 100 writes, which leaves out interrupts and the other CPUs.
+measure_socket_writes() {
+	local untraced traced cost="${PRESENT_CLIENT}_64 cost"
+	mkdir -p /tmp/.X11-unix
+	cp "$BUILD/vm/print_presents" "$OVERLAY-capture" "$WORK"
+	echo 'p:sockets/write unix_stream_sendmsg' >>"$TRACEFS/kprobe_events"
+	untraced=$($cost)
+	"$WORK/print_presents" 148 "$cost >$WORK/+ours" >"$WORK/presents"
+	assert_equal "$(wc -l <"$WORK/presents")" 200
+	wait_until has_no_capture_process
+	perf record -q -a -B -N --synth=no -e sockets:write -o "$WORK/perf.data" -- \
+		sh -c "$cost" >"$WORK/+perf"
+	echo "Instructions for a write to a Unix socket and its read. perf has a kprobe, and reads nothing."
+	echo "socketpair other-server X11-frame Wayland-frame 512-messages" | xargs printf '%14s' ''
+	echo
+	echo "untraced $untraced" | xargs printf '%14s'
+	echo
+	for traced in +ours +perf; do
+		echo "$untraced $(<"$WORK/$traced")" | awk -v label=$traced \
+			'{ printf "%14s", label; for (i = 1; i <= 5; i++) printf "%14d", $(i + 5) - $i; print "" }'
+	done
+}
+
 boot_the_guest() {
-	command -v qemu-system-x86_64 >/dev/null || skip "kprobes need: make setup test-vm"
+	command -v qemu-system-x86_64 >/dev/null || skip "the guest needs: make setup test-vm"
 	make --silent BUILD="$BUILD" vm-programs
-	tests/vm/machine/boot "$0" kprobes syscalls raw-syscalls | grep -v '^# exit status 0'
-	# Each CPU's event is a probe of its own, and every one of them runs on every wait.
-	VM_CPUS=16 tests/vm/machine/boot "$0" kprobes | grep -v '^# exit status 0'
+	tests/vm/machine/boot "$0" fentry syscalls | grep -v '^# exit status 0'
+	VM_CPUS=16 tests/vm/machine/boot "$0" fentry | grep -v '^# exit status 0'
 }
 
 if [ -n "${IS_GUEST:-}" ]; then
 	METHODS=("$@")
-	run_measurements measure_in_the_guest
+	run_measurements measure_in_the_guest measure_socket_writes
 else
 	(($#)) || set -- measure_on_this_kernel boot_the_guest
 	run_measurements "$@"
