@@ -101,7 +101,10 @@ static void announce(const struct service *service, const struct capture_reply *
 	struct record_sink sink = send_queue_sink(service->drain.queue);
 
 	calls_announce(&sink, reply);
-	if (!capture_has_gpu_events(reply))
+	/* An empty note removes that of the process which this one replaces. */
+	if (capture_has_gpu_events(reply))
+		own_note_put(&sink, reply->start_ns, "gpu-events", NULL, NULL);
+	else
 		own_note_put(&sink, reply->start_ns, "gpu-events",
 			     "No waits: the kernel has no GPU events",
 			     "Waits cannot be seen, because this kernel has no GPU tracepoints: no "

@@ -60,7 +60,7 @@ static void send_batch(struct record_job *job)
 	job->batch_size = job->batch_capacity = 0;
 }
 
-/* Waits that kprobes caught travel as events of our own. */
+/* Waits that BPF caught travel as events of our own. */
 static bool is_of_kernel(const struct record_format *format)
 {
 	return strcmp(format->system, OWN_EVENT_SYSTEM) != 0 ||
