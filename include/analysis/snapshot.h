@@ -11,7 +11,6 @@
 enum { NOT_MEASURED = -1 };
 
 enum {
-	OUTPUT_LIMIT = 8,
 	BLAME_LIMIT = 4,
 	STALL_LIMIT = 100,
 	WAIT_BUCKET_COUNT = 10,

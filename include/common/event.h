@@ -4,7 +4,7 @@
 
 #include "common/base.h"
 
-enum { NAME_SIZE = 64, LABEL_SIZE = 32, ENGINE_LIMIT = 256 };
+enum { NAME_SIZE = 64, LABEL_SIZE = 32, ENGINE_LIMIT = 256, OUTPUT_LIMIT = 8 };
 
 /*
  * Names one request in all of its events: the dma-fence context and seqno, each cut to 32 bits
@@ -65,6 +65,7 @@ enum event_kind {
 	EVENT_FRAME,       /* a `frame` of `pid` ended; `tid` presented it, where that is known */
 	EVENT_PRESENT,     /* `present` by `tid`; live only, and made into frames before ordering */
 	EVENT_GPU,         /* `gpu` */
+	EVENT_OUTPUT,      /* `output` */
 	EVENT_GAUGE,       /* `gauge` */
 	EVENT_USAGE,       /* `usage` of `pid` */
 	EVENT_MEMORY,      /* `pid` holds `memory_bytes` on all GPUs together */
@@ -214,6 +215,12 @@ struct event {
 			uint32_t is_chosen; /* by --gpu */
 			const char *device, *driver, *name; /* `device` as fdinfo's drm-pdev */
 		} gpu;
+		struct {
+			uint32_t index, count;               /* it is one of `count` outputs */
+			uint32_t width, height, refresh_mhz; /* its mode; millihertz, or 0 */
+			uint32_t has_focus;                  /* the focused window is on it */
+			const char *name;
+		} output;
 		struct {
 			uint32_t kind; /* enum gauge_kind */
 			int64_t value;

@@ -4,6 +4,7 @@
 #include "caveats.h"
 #include "client_figures.h"
 #include "gpu/engine_figures.h"
+#include "gpu/load.h"
 #include "gpu/refresh.h"
 #include "ranking.h"
 #include "verdict.h"
@@ -26,6 +27,7 @@ struct account {
 	struct requests requests;
 	struct waits waits;
 	struct wait_figures wait_figures;
+	struct loads loads;
 	struct verdict_state verdict;
 };
 
@@ -210,6 +212,9 @@ static void put_other(struct account *account, const struct event *event)
 		clients_put_reading(&account->clients, client_of_process(account, event->pid),
 				    event);
 		break;
+	case EVENT_OUTPUT:
+		refresh_put_output(&account->refresh, event);
+		break;
 	case EVENT_GPU:
 	case EVENT_GAUGE:
 	case EVENT_OA:
@@ -228,6 +233,7 @@ static bool marks_time(const struct event *event)
 	case EVENT_ENABLED:
 	case EVENT_NOTE:
 	case EVENT_GPU:
+	case EVENT_OUTPUT:
 	case EVENT_CLIENT_NAME:
 	case EVENT_SETUP:
 		return false;
@@ -302,6 +308,7 @@ static struct snapshot *snapshot_of(struct account *account, size_t window)
 	fill_clients(account, window, snapshot);
 	wait_figures_fill_stalls(&account->wait_figures, window, snapshot);
 	engine_figures_fill(&account->requests, window, snapshot);
+	loads_fill(&account->loads, window, snapshot);
 	refresh_fill(&account->refresh, &account->clock, window, snapshot);
 	caveats_add(&account->session, &account->waits, &account->requests, snapshot);
 	return snapshot;

@@ -84,38 +84,66 @@ static struct client_engine_figures *append_engine(struct client_figures *figure
 	return engine;
 }
 
-/* fdinfo sums a family of engines: it joins the row of the same name, or the family's only one. */
+/*
+ * fdinfo sums a family of engines: it joins the row of the same name, or the family's only one.
+ * NULL where traced running time stands for it, since amdgpu's fdinfo also counts queued jobs.
+ */
 static struct client_engine_figures *row_for_usage(const struct client *client,
 						   struct client_figures *figures,
 						   const struct engine_usage *usage)
 {
-	struct client_engine_figures *relative = NULL;
+	struct client_engine_figures *namesake = NULL, *relative = NULL;
 	size_t relatives = 0;
 
 	for (size_t i = 0; i < client->engine_count; i++) {
-		if (strcmp(figures->engines[i].device, usage->device) != 0)
+		struct client_engine_figures *row = &figures->engines[i];
+		bool is_namesake = strcmp(row->name, usage->name) == 0;
+
+		if (strcmp(row->device, usage->device) != 0 ||
+		    (!is_namesake && strcmp(client->engines[i].engine->family, usage->name) != 0))
 			continue;
-		if (strcmp(figures->engines[i].name, usage->name) == 0)
-			return &figures->engines[i];
-		if (strcmp(client->engines[i].engine->family, usage->name) == 0) {
-			relative = &figures->engines[i];
-			relatives++;
-		}
+		if (row->busy_ns != NOT_MEASURED)
+			return NULL;
+		namesake = is_namesake ? row : namesake;
+		relative = row;
+		relatives++;
 	}
+	if (namesake)
+		return namesake;
 	return relatives == 1 ? relative : append_engine(figures, usage->device, usage->name);
 }
 
+/* Only on the scheduler's rings. On i915, fdinfo is exact and the events are not. */
+static int64_t running_ns(const struct requests *requests, const struct client *client,
+			  const struct engine_requests *own, size_t window)
+{
+	const struct engine *engine = requests->engines.by_index[own->engine->index];
+	const struct request *holder = engine_holder(engine);
+
+	if (!engine_shows_holder(engine) || engine->has_ready)
+		return NOT_MEASURED;
+	if (holder && client_if_kept(holder->owner.client) == client)
+		return own->running_ns[window] +
+		       clock_since(requests->clock, window, engine->held_since_ns);
+	return own->running_ns[window];
+}
+
 static void fill_engines(const struct requests *requests, const struct client *client,
-			 size_t window, struct client_figures *figures)
+			 size_t window, int64_t duration_ns, struct client_figures *figures)
 {
 	figures->engines =
 		allocate(client->engine_count + client->usage_count, sizeof(*figures->engines));
 	for (size_t i = 0; i < client->engine_count; i++) {
 		const struct engine_identity *engine = client->engines[i].engine;
+		struct client_engine_figures *row = append_engine(
+			figures, readings_device_name(requests->readings, engine->device),
+			engine->name);
 
-		append_engine(figures, readings_device_name(requests->readings, engine->device),
-			      engine->name)
-			->requests = client->engines[i].count[window];
+		row->requests = client->engines[i].count[window];
+		if (!client->is_folded && duration_ns)
+			row->busy_ns = running_ns(requests, client, &client->engines[i], window);
+		row->busy_share = share_of(row->busy_ns, duration_ns);
+		figures->busy_share = max_i64(figures->busy_share, row->busy_share);
 	}
 	for (size_t i = 0; i < client->usage_count; i++) {
 		const struct engine_usage *usage = &client->usage[i];
@@ -127,6 +155,8 @@ static void fill_engines(const struct requests *requests, const struct client *c
 
 		struct client_engine_figures *row = row_for_usage(client, figures, usage);
 
+		if (!row)
+			continue;
 		row->busy_ns = was_read ? usage->busy_ns[window] : NOT_MEASURED;
 		row->busy_share = was_read ? share_of(row->busy_ns, usage->offered_ns[window])
 					   : usage->last_share;
@@ -203,7 +233,7 @@ struct client_figures client_figures_of(const struct wait_figures *waits, struct
 	if (snapshot->waits_measured)
 		wait_figures_fill_client(waits, client, window, &figures);
 	fill_frames(waits->requests->clients, client, window, &figures);
-	fill_engines(waits->requests, client, window, &figures);
+	fill_engines(waits->requests, client, window, snapshot->rate_duration_ns, &figures);
 	fill_threads(waits->clock, client, window, snapshot, &figures);
 	figures.for_rates.requests =
 		since_all_cpus(figures.requests, client->before_all_cpus.requests, window);

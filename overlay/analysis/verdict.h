@@ -13,7 +13,4 @@ struct verdict_state {
 
 struct verdict verdict_update(struct verdict_state *state, const struct snapshot *interval);
 
-/* The highest measured load of the GPU or any of its engines, of SHARE_WHOLE, or NOT_MEASURED. */
-int64_t gpu_load_of(const struct snapshot *snapshot, const struct gpu_figures *gpu);
-
 #endif

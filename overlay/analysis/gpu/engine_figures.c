@@ -1,7 +1,5 @@
 #include "engine_figures.h"
 
-#include "../verdict.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,53 +70,9 @@ static void fill_engines(const struct requests *requests, size_t window, struct 
 	      by_device_and_name);
 }
 
-/* In tenths of full load, so that two idle GPUs do not swap places at every refresh. */
-static int64_t prominence_of(const struct snapshot *snapshot, const struct gpu_figures *gpu)
-{
-	const struct client_figures *headline = snapshot->headline;
-	bool is_headlines = headline && headline->engine_count &&
-			    strcmp(headline->engines[0].device, gpu->device) == 0;
-	int64_t load = gpu_load_of(snapshot, gpu);
-
-	for (size_t i = 0; i < snapshot->client_count; i++) {
-		for (size_t e = 0; e < snapshot->clients[i].engine_count; e++) {
-			const struct client_engine_figures *engine =
-				&snapshot->clients[i].engines[e];
-
-			if (strcmp(engine->device, gpu->device) == 0)
-				load = max_i64(load, engine->busy_share);
-		}
-	}
-	return max_i64(load, 0) / (SHARE_WHOLE / 10) * 4 + (is_headlines ? 2 : 0) + !gpu->is_asleep;
-}
-
-static void lead_with_busiest_gpu(const struct readings *readings, struct snapshot *snapshot)
-{
-	size_t leader = 0;
-	int64_t best = -1;
-
-	for (size_t i = 0; i < snapshot->gpu_count && snapshot->gpu_count > 1; i++) {
-		int64_t prominence = i < readings->gpu_count && readings->gpus[i].is_chosen
-					     ? INT64_MAX
-					     : prominence_of(snapshot, &snapshot->gpus[i]);
-
-		if (prominence > best) {
-			best = prominence;
-			leader = i;
-		}
-	}
-	if (leader) {
-		struct gpu_figures first = snapshot->gpus[leader];
-
-		memmove(snapshot->gpus + 1, snapshot->gpus, leader * sizeof(first));
-		snapshot->gpus[0] = first;
-	}
-}
-
 void engine_figures_fill(const struct requests *requests, size_t window, struct snapshot *snapshot)
 {
 	readings_fill(requests->readings, requests->clock, window, requests->engines.count,
 		      snapshot);
 	fill_engines(requests, window, snapshot);
-	lead_with_busiest_gpu(requests->readings, snapshot);
 }

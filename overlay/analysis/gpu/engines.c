@@ -133,6 +133,11 @@ void engine_leave(const struct clock *clock, struct request *request)
 	occupancy_leave(&engine->device_keeper->device_load, clock);
 	if (!was_holder)
 		return;
+
+	struct client *client = client_if_kept(request->owner.client);
+
+	if (client && !engine->has_ready)
+		client_add_running(client, engine->identity, clock, engine->held_since_ns);
 	request->held_ns += clock->now - engine->held_since_ns;
 	span_ring_add(&engine->holds,
 		      (struct owned_span){ engine->held_since_ns, clock->now, request->owner });

@@ -10,7 +10,7 @@
 enum { GAUGE_LIMIT = 256 };
 
 /* A gauge that misses a reading keeps its place and its graph for this long. */
-#define GAUGE_PATIENCE_NS (3 * NS_PER_S)
+#define STALE_GAUGE_NS (3 * NS_PER_S)
 
 struct gauge_tally {
 	int64_t count, min, max;
@@ -273,7 +273,7 @@ static struct gauge_figures *gauges_of(const struct gpu *gpu, const struct clock
 			gauge->latest[(gauge->reading_count - 1) % GAUGE_POINT_LIMIT].time_ns;
 
 		if (gauge->tally[window].count || (window == WINDOW_INTERVAL && !gpu->is_asleep &&
-						   clock->now - read_at_ns <= GAUGE_PATIENCE_NS))
+						   clock->now - read_at_ns <= STALE_GAUGE_NS))
 			fill_gauge(gauge, window, &figures[(*count)++]);
 	}
 	return figures;
@@ -316,6 +316,7 @@ void readings_fill(const struct readings *readings, const struct clock *clock, s
 		memcpy(figures->device, gpu->device, sizeof(figures->device));
 		memcpy(figures->driver, gpu->driver, sizeof(figures->driver));
 		memcpy(figures->name, gpu->name, sizeof(figures->name));
+		figures->is_chosen = gpu->is_chosen;
 		figures->is_asleep = gpu->is_asleep;
 		figures->busy_ns = NOT_MEASURED;
 		figures->gauges = gauges_of(gpu, clock, window, &figures->gauge_count);

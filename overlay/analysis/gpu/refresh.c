@@ -5,6 +5,7 @@
 #include "refresh.h"
 
 #include "../history.h"
+#include "common/text.h"
 
 #include <string.h>
 
@@ -68,6 +69,21 @@ void refresh_put(struct refresh *refresh, const struct clock *clock, const struc
 	track->seen_at_ns = clock->now;
 }
 
+void refresh_put_output(struct refresh *refresh, const struct event *event)
+{
+	refresh->output_count = (size_t)min_i64(event->output.count, OUTPUT_LIMIT);
+	if (event->output.index >= refresh->output_count)
+		return;
+
+	struct output_figures *output = &refresh->outputs[event->output.index];
+
+	*output = (struct output_figures){ .width = event->output.width,
+					   .height = event->output.height,
+					   .refresh_mhz = event->output.refresh_mhz,
+					   .has_focus = event->output.has_focus };
+	text_clean(output->name, sizeof(output->name), event->output.name);
+}
+
 static int64_t period_of(const struct display_track *track, size_t window)
 {
 	if (track->tally[window].periods)
@@ -88,6 +104,8 @@ void refresh_clear_window(struct refresh *refresh, size_t window)
 void refresh_fill(const struct refresh *refresh, const struct clock *clock, size_t window,
 		  struct snapshot *snapshot)
 {
+	memcpy(snapshot->outputs, refresh->outputs, sizeof(snapshot->outputs));
+	snapshot->output_count = refresh->output_count;
 	snapshot->displays = allocate(refresh->count, sizeof(*snapshot->displays));
 	for (size_t i = 0; i < refresh->count; i++) {
 		const struct display_track *track = &refresh->tracks[i];

@@ -294,11 +294,7 @@ void gpu_put(struct gpu *gpu, int64_t time_ns, const struct record_sink *sink)
 		gpu->has_explained_sums = true;
 	}
 
-	int64_t busy = highest_busy_share(&gpu->readings);
-
-	if (busy >= 0)
-		gauge_set_add(&gpu->readings, GAUGE_BUSY, "", (double)busy);
-	if (busy > 0)
+	if (highest_busy_share(&gpu->readings) > 0)
 		gpu_end_rest(gpu);
 	gauge_set_put(&gpu->readings, gpu->card->device, time_ns, sink);
 }

@@ -19,6 +19,7 @@ enum subject {
 	SUBJECT_SESSION,
 	SUBJECT_NOTE,
 	SUBJECT_GPU,
+	SUBJECT_OUTPUT,
 	SUBJECT_FOCUS,
 	SUBJECT_GAP,
 	SUBJECT_ENABLED,
@@ -90,6 +91,9 @@ static void learn_event(void *context, const struct event *event)
 		break;
 	case EVENT_NOTE:
 		remember(facts, key_of_text(SUBJECT_NOTE, event->note.topic), record);
+		break;
+	case EVENT_OUTPUT:
+		remember(facts, key_of(SUBJECT_OUTPUT, event->output.index), record);
 		break;
 	case EVENT_GPU:
 		remember(facts, key_of_text(SUBJECT_GPU, event->gpu.device), record);

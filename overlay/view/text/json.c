@@ -1,6 +1,7 @@
 /* A snapshot as JSON. Scripts depend on every key: add, but never rename. See docs/json.md. */
 #include "sort.h"
 #include "view/gauge_names.h"
+#include "view/verdict_text.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -122,6 +123,7 @@ static void put_waits(json_t *object, const struct client_figures *client)
 	put_figure(object, "wait_total_ns", client->wait_total_ns);
 	put_figure(object, "blocked_ns", client->blocked_ns);
 	put_figure(object, "direct_blocked_ns", client->direct_blocked_ns);
+	put_figure(object, "display_wait_ns", client->display_wait_ns);
 	put(object, "only_helpers_wait", json_boolean(client->only_helpers_wait));
 	put_figure(object, "wait_min_ns", client->wait_min_ns);
 	put_figure(object, "wait_mean_ns", client->wait_mean_ns);
@@ -284,6 +286,7 @@ static void put_devices(json_t *root, const struct snapshot *snapshot)
 		~(machine_kinds | 1U << GAUGE_ASLEEP | 1U << GAUGE_WAIT | 1U << GAUGE_SEMAPHORE);
 	json_t *gpus = put_array(root, "gpus");
 	json_t *displays = put_array(root, "displays");
+	json_t *outputs = put_array(root, "outputs");
 	json_t *machine = json_object();
 
 	for (size_t i = 0; i < snapshot->gpu_count; i++) {
@@ -296,6 +299,17 @@ static void put_devices(json_t *root, const struct snapshot *snapshot)
 		put(item, "asleep", json_boolean(gpu->is_asleep));
 		put_figure(item, "busy_ns", gpu->busy_ns);
 		put_gauges(item, gpu->gauges, gpu->gauge_count, gpu_kinds);
+	}
+	for (size_t i = 0; i < snapshot->output_count; i++) {
+		const struct output_figures *output = &snapshot->outputs[i];
+		json_t *item = append_object(outputs);
+
+		put_text_if_known(item, "name", output->name);
+		put_figure(item, "width", output->width);
+		put_figure(item, "height", output->height);
+		put(item, "refresh_hz",
+		    output->refresh_mhz ? json_real(output->refresh_mhz / 1e3) : NULL);
+		put(item, "focused", json_boolean(output->has_focus));
 	}
 	for (size_t i = 0; i < snapshot->display_count; i++) {
 		const struct display_figures *display = &snapshot->displays[i];
@@ -356,6 +370,9 @@ static json_t *headline_of(const struct snapshot *snapshot)
 	}
 	put_label(object, &snapshot->headline->label);
 	put_text_if_known(object, "verdict", verdicts[snapshot->verdict.kind]);
+	put_text_if_known(object, "no_verdict", verdict_gap_name(snapshot->verdict.gap));
+	put_text_if_known(object, "gpu",
+			  snapshot->headline_gpu ? snapshot->headline_gpu->device : "");
 	put(object, "held_up_by", rival);
 	return object;
 }

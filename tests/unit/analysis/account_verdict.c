@@ -7,11 +7,23 @@ enum { INTERVAL_US = 500000, NO_GAUGE = -1 };
 static const struct task game = { 10, 10 };
 static const struct task encoder = { 20, 20 };
 
+#define PERCENT(n) ((int64_t)(n) * (SHARE_WHOLE / 100))
+
+/* What the sensors say of one client on one engine. */
+struct use {
+	const struct task *task;
+	const char *device, *engine;
+	int64_t percent;
+};
+
 struct scene {
 	int64_t frame_us, wait_us;
 	int64_t rival_us; /* how much of each wait the encoder holds the engine */
 	int64_t load_percent;
+	int64_t run_us; /* of one traced job in each frame */
+	bool submits;   /* a request whose progress does not show */
 	bool has_vblanks;
+	struct use uses[3];
 };
 
 struct player {
@@ -49,6 +61,13 @@ static void play_contention(const struct player *player, const struct scene *sce
 static void play_frame(struct player *player, const struct scene *scene)
 {
 	player->frames++;
+	if (scene->submits || scene->run_us)
+		story_request(player->account, player->now_us, game, EVENT_SUBMIT, player->frames);
+	if (scene->run_us) {
+		story_request(player->account, player->now_us, game, EVENT_START, player->frames);
+		story_request(player->account, player->now_us + scene->run_us, game, EVENT_FINISH,
+			      player->frames);
+	}
 	if (scene->rival_us)
 		play_contention(player, scene);
 	else if (scene->wait_us)
@@ -60,6 +79,23 @@ static void play_frame(struct player *player, const struct scene *scene)
 		story_put(
 			player->account, player->now_us, game,
 			(struct event){ .kind = EVENT_VBLANK, .vblank.sequence = player->frames });
+}
+
+static void put_uses(const struct player *player, const struct scene *scene)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(scene->uses) && scene->uses[i].task; i++) {
+		const struct use *use = &scene->uses[i];
+
+		story_put(player->account, player->now_us, *use->task,
+			  (struct event){ .kind = EVENT_USAGE,
+					  .usage = { US(INTERVAL_US) * use->percent / 100,
+						     US(INTERVAL_US), 1, use->device,
+						     use->engine } });
+		story_put(player->account, player->now_us, *use->task,
+			  (struct event){ .kind = EVENT_GAUGE,
+					  .gauge = { GAUGE_BUSY, PERCENT(use->percent), use->device,
+						     use->engine } });
+	}
 }
 
 static const struct snapshot *play(struct player *player, struct scene scene, int intervals)
@@ -74,6 +110,7 @@ static const struct snapshot *play(struct player *player, struct scene scene, in
 				  (struct event){ .kind = EVENT_GAUGE,
 						  .gauge = { GAUGE_BUSY, scene.load_percent * 10000,
 							     "card0", "" } });
+		put_uses(player, &scene);
 		interval = story_interval(player->account, player->now_us);
 	}
 	return interval;
@@ -99,26 +136,171 @@ TEST(the_verdict_settles_and_then_holds)
 	story_end(player.account);
 }
 
-TEST(no_visible_waits_never_mean_not_gpu_bound)
+static void describe_gpu(const struct player *player, const char *device, const char *driver)
+{
+	story_put(player->account, player->now_us, game,
+		  (struct event){ .kind = EVENT_GPU, .gpu = { 9, false, device, driver, driver } });
+}
+
+static void put_output(const struct player *player, uint32_t index, uint32_t count, uint32_t hz,
+		       bool has_focus)
+{
+	story_put(player->account, player->now_us, game,
+		  (struct event){
+			  .kind = EVENT_OUTPUT,
+			  .output = { index, count, 2560, 1440, hz * 1000, has_focus, "DP-1" } });
+}
+
+static void assert_no_verdict(const struct snapshot *interval, enum verdict_gap gap)
+{
+	assert_int_equal(interval->verdict.kind, VERDICT_NONE);
+	assert_int_equal(interval->verdict.gap, gap);
+}
+
+static int64_t shown_load(const struct snapshot *snapshot)
+{
+	const struct gpu_figures *gpu = snapshot->gpus;
+	const struct gauge_figures *gauge =
+		snapshot_gauge(gpu->gauges, gpu->gauge_count, GAUGE_BUSY, "");
+
+	assert_int_equal(gauge ? gauge->value : NOT_MEASURED, gpu->load);
+	return gpu->load;
+}
+
+/* Plays 2 s on a GPU of this driver, and leaves the player to the next call. */
+static const struct snapshot *play_on(const char *driver, struct scene scene)
+{
+	static struct player player;
+
+	if (player.account)
+		story_end(player.account);
+	player = driver ? begin() : (struct player){ 0 };
+	if (!driver)
+		return NULL;
+	describe_gpu(&player, "card0", driver);
+	scene.frame_us = 10000;
+	return play(&player, scene, 4);
+}
+
+TEST(amdgpus_fdinfo_counts_queued_jobs_and_so_proves_nothing)
+{
+	struct scene scene = { .load_percent = 48, .uses = { { &game, "card0", "gfx", 95 } } };
+	const struct snapshot *interval = play_on("amdgpu", scene);
+
+	assert_int_equal(interval->verdict.kind, VERDICT_NOT_GPU_BOUND);
+	assert_int_equal(shown_load(interval), PERCENT(48));
+	assert_int_equal(interval->headline->busy_share, PERCENT(48));
+
+	scene.run_us = 4500;
+	assert_int_equal(play_on("amdgpu", scene)->headline->busy_share, PERCENT(45));
+
+	scene.load_percent = NO_GAUGE;
+	interval = play_on("amdgpu", scene);
+	assert_int_equal(shown_load(interval), PERCENT(45));
+	assert_int_equal(interval->verdict.kind, VERDICT_NOT_GPU_BOUND);
+
+	scene.run_us = 0;
+	assert_no_verdict(play_on("amdgpu", scene), GAP_LOAD_COUNTS_QUEUES);
+
+	scene.load_percent = 97;
+	assert_int_equal(play_on("amdgpu", scene)->verdict.kind, VERDICT_GPU_BOUND);
+	play_on(NULL, scene);
+}
+
+TEST(a_full_load_that_is_not_the_games_shows_but_gives_no_verdict)
+{
+	struct scene scene = { .load_percent = 100, .uses = { { &game, "card0", "gfx", 20 } } };
+	const struct snapshot *interval = play_on("amdgpu", scene);
+
+	assert_no_verdict(interval, GAP_LOAD_UNEXPLAINED);
+	assert_int_equal(shown_load(interval), PERCENT(100));
+	assert_int_equal(interval->headline->busy_share, PERCENT(20));
+	scene.uses[1] = (struct use){ &encoder, "card0", "compute", 80 };
+	assert_no_verdict(play_on("amdgpu", scene), GAP_LOAD_OF_OTHERS);
+	play_on(NULL, scene);
+}
+
+TEST(a_video_engine_is_no_load)
+{
+	static const char *const names[][3] = { { "i915", "render", "video" },
+						{ "xe", "rcs", "vcs" },
+						{ "amdgpu", "gfx", "enc" },
+						{ "nvidia", "graphics", "enc" } };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
+		/* Earlier releases recorded the busiest engine as the whole GPU's load. */
+		const struct snapshot *interval =
+			play_on(names[i][0],
+				(struct scene){ .load_percent = i < 2 ? 92 : NO_GAUGE,
+						.uses = { { &game, "card0", names[i][1], 40 },
+							  { &game, "card0", names[i][2], 92 } } });
+
+		assert_int_equal(interval->verdict.kind, VERDICT_NOT_GPU_BOUND);
+		assert_int_equal(shown_load(interval), PERCENT(40));
+		assert_int_equal(interval->headline->busy_share, PERCENT(40));
+	}
+	play_on(NULL, (struct scene){ 0 });
+}
+
+TEST(the_gpu_that_the_game_renders_on_leads_and_alone_is_judged)
 {
 	struct player player = begin();
-	struct scene waiting = { .frame_us = 10000, .wait_us = 7000, .load_percent = NO_GAUGE };
+	struct scene scene = { .frame_us = 10000,
+			       .load_percent = NO_GAUGE,
+			       .uses = { { &game, "igpu", "render", 0 },
+					 { &encoder, "igpu", "render", 95 } } };
 
-	assert_int_equal(verdict_after(&player, NO_GAUGE, 10), VERDICT_NONE);
-	assert_int_equal(play(&player, waiting, 3)->verdict.kind, VERDICT_GPU_BOUND);
+	describe_gpu(&player, "igpu", "i915");
+	assert_no_verdict(play(&player, scene, 4), GAP_GPU_UNKNOWN);
+	describe_gpu(&player, "dgpu", "nvidia");
+
+	const struct snapshot *interval = play(&player, scene, 4);
+
+	assert_string_equal(interval->gpus[0].driver, "nvidia");
+	assert_int_equal(interval->headline->busy_share, NOT_MEASURED);
+	assert_no_verdict(interval, GAP_NO_LOAD);
+
+	scene.uses[2] = (struct use){ &game, "dgpu", "graphics", 30 };
+	interval = play(&player, scene, 4);
+	assert_ptr_equal(interval->headline_gpu, interval->gpus);
+	assert_int_equal(shown_load(interval), PERCENT(30));
+	assert_int_equal(interval->verdict.kind, VERDICT_NOT_GPU_BOUND);
 	story_end(player.account);
 }
 
-TEST(frames_that_match_the_display_are_at_the_refresh_rate)
+TEST(waits_give_a_verdict_only_beside_the_games_own_requests)
 {
 	struct player player = begin();
-	const struct snapshot *interval = play(
-		&player,
-		(struct scene){ .frame_us = 6944, .load_percent = 60, .has_vblanks = true }, 4);
+	struct scene scene = { .frame_us = 16667, .load_percent = NO_GAUGE };
 
-	assert_int_equal(interval->display_count, 1);
-	assert_int_equal(interval->displays[0].period_ns, US(6944));
-	assert_int_equal(interval->verdict.kind, VERDICT_AT_REFRESH_RATE);
+	assert_no_verdict(play(&player, scene, 4), GAP_NO_LOAD);
+	scene.wait_us = 13300;
+	assert_no_verdict(play(&player, scene, 4), GAP_NO_LOAD);
+	scene.submits = true;
+	assert_int_equal(play(&player, scene, 4)->verdict.kind, VERDICT_GPU_BOUND);
+	story_end(player.account);
+}
+
+TEST(the_refresh_rate_is_the_mode_of_the_games_own_output)
+{
+	struct player player = begin();
+	struct scene scene = { .frame_us = 14286, .load_percent = 50, .has_vblanks = true };
+	const struct snapshot *interval = play(&player, scene, 4);
+
+	/* Under variable refresh, vblanks follow the game's 70 fps. */
+	assert_int_equal(interval->displays[0].period_ns, US(14286));
+	assert_int_equal(interval->verdict.kind, VERDICT_NOT_GPU_BOUND);
+	put_output(&player, 0, 2, 70, false);
+	put_output(&player, 1, 2, 144, true);
+	assert_int_equal(play(&player, scene, 4)->verdict.kind, VERDICT_NOT_GPU_BOUND);
+	scene.frame_us = 6944;
+	assert_int_equal(play(&player, scene, 4)->verdict.kind, VERDICT_AT_REFRESH_RATE);
+
+	/* Where it is not known which output has the game, they must agree. */
+	put_output(&player, 1, 2, 144, false);
+	assert_int_equal(play(&player, scene, 4)->verdict.kind, VERDICT_NOT_GPU_BOUND);
+	put_output(&player, 0, 2, 144, false);
+	assert_int_equal(play(&player, scene, 4)->verdict.kind, VERDICT_AT_REFRESH_RATE);
 	story_end(player.account);
 }
 
@@ -181,8 +363,12 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_verdict_settles_and_then_holds),
-		cmocka_unit_test(no_visible_waits_never_mean_not_gpu_bound),
-		cmocka_unit_test(frames_that_match_the_display_are_at_the_refresh_rate),
+		cmocka_unit_test(amdgpus_fdinfo_counts_queued_jobs_and_so_proves_nothing),
+		cmocka_unit_test(a_full_load_that_is_not_the_games_shows_but_gives_no_verdict),
+		cmocka_unit_test(a_video_engine_is_no_load),
+		cmocka_unit_test(the_gpu_that_the_game_renders_on_leads_and_alone_is_judged),
+		cmocka_unit_test(waits_give_a_verdict_only_beside_the_games_own_requests),
+		cmocka_unit_test(the_refresh_rate_is_the_mode_of_the_games_own_output),
 		cmocka_unit_test(steady_contention_is_named_though_no_frame_stalls),
 		cmocka_unit_test(slow_frames_make_the_one_percent_low),
 		cmocka_unit_test(a_pause_in_vblanks_and_a_wrapping_count_leave_the_rate_right),
