@@ -40,6 +40,8 @@ struct account_observer {
 	void (*request)(void *context, const struct request_span *request);
 	/* Every event, after accounting took it: vblanks, gauges, frames and losses among them. */
 	void (*event)(void *context, const struct event *event);
+	/* Each frame, when it ends. */
+	void (*frame)(void *context, const struct frame_span *frame);
 };
 
 struct account_options {

@@ -5,7 +5,7 @@
 #ifndef SNAPSHOT_H
 #define SNAPSHOT_H
 
-#include "common/event.h"
+#include "analysis/hitch.h"
 
 /* In any int64_t figure: null in JSON, "n/a" elsewhere. */
 enum { NOT_MEASURED = -1 };
@@ -17,19 +17,10 @@ enum {
 	HISTORY_BINS = 120,
 	HISTORY_BIN_MS = 100,
 	GAUGE_POINT_LIMIT = 64,
-	COLOUR_COUNT = 7,
 };
 
 /* Bucket i counts waits shorter than this and not in an earlier bucket. The last is INT64_MAX. */
 extern const int64_t wait_bucket_limits_ns[WAIT_BUCKET_COUNT];
-
-/* A client as another figure refers to it. */
-struct client_label {
-	uint64_t id;    /* unique in the run; 0 for nobody */
-	int32_t pid;    /* 0 for a row of several processes */
-	uint8_t colour; /* below COLOUR_COUNT, and kept for life */
-	char name[NAME_SIZE];
-};
 
 struct blame {
 	struct client_label client;
@@ -81,6 +72,8 @@ struct history_bin {
 	uint32_t frame_us;         /* the slowest frame shown in this bin; 0 for none */
 	uint32_t frame_blocked_us; /* how much of that frame the client was blocked */
 	uint32_t stall_us;         /* the longest stall that ended in this bin; 0 for none */
+	uint32_t hitch_us;         /* the longest hitch that ended in this bin; 0 for none */
+	enum cause hitch_cause;
 };
 
 struct client_figures {
@@ -104,6 +97,11 @@ struct client_figures {
 	int64_t frame_low_ns; /* mean of the slowest 1%; in an interval, of the recent history */
 	int64_t busy_share;   /* of its busiest graphics or compute engine, of SHARE_WHOLE */
 	int64_t memory_bytes; /* the latest in an interval, the peak in a whole run */
+
+	int64_t hitches; /* that have ended */
+	struct cause_total hitch_causes[CAUSE_COUNT];
+	struct cause_total run_hitch_causes[CAUSE_COUNT]; /* since the run began */
+	struct frame_budget frame_budget;                 /* in an interval, of the last seconds */
 
 	/* Within the snapshot's `rate_duration_ns`: divide these by it for rates and shares. */
 	struct {
@@ -238,6 +236,11 @@ struct snapshot {
 	const struct client_figures *headline; /* one of `clients`, or NULL */
 	struct verdict verdict;                /* of the headline; in intervals only */
 	struct stall latest_stall; /* the headline's, in the run so far; duration 0 for none */
+
+	struct hitch *hitches; /* the longest HITCH_LIMIT, longest first; freezes among them */
+	size_t hitch_count;
+	struct hitch latest_hitch; /* the headline's, in the run so far; duration 0 for none */
+	bool paths_measured;       /* else the scheduler was not traced, and no hitch has a cause */
 
 	struct stall *stalls; /* the longest STALL_LIMIT, longest first */
 	size_t stall_count;

@@ -73,6 +73,11 @@ enum event_kind {
 	EVENT_OA_CONTEXT,  /* `oa_context` */
 	EVENT_SETUP,       /* `setup` of `pid`, or of the machine for 0 */
 	EVENT_ONGOING_WAIT, /* `ongoing_wait` of `tid`: it began before the recording did */
+	EVENT_FREEZE,       /* the `frame` of `pid` has lasted this long, and has not ended */
+	/* The critical path of the frame or freeze that follows, with its `pid` and its time. */
+	EVENT_PATH_STEP,    /* `path_step` */
+	EVENT_PATH_SLICE,   /* `path_slice` */
+	EVENT_PATH_SAMPLES, /* `path_samples` */
 };
 
 /* Outermost first: a wait may enclose one of a later layer. */
@@ -253,6 +258,20 @@ struct event {
 			uint64_t key;
 			uint32_t layer; /* enum wait_layer */
 		} ongoing_wait;
+		struct {
+			uint32_t index;   /* 0 begins a path */
+			int32_t parent;   /* the step that waited for it, or PATH_NO_PARENT */
+			int32_t pid, tid; /* 0 where it is not named */
+			const char *process, *thread;
+		} path_step;
+		struct {
+			int64_t start_ns, duration_ns;
+			uint32_t step, state; /* enum path_state */
+		} path_slice;
+		struct {
+			uint32_t step, count, is_reclaim;
+			const char *library; /* without its folder; "" where unknown */
+		} path_samples;
 	};
 };
 

@@ -3,6 +3,8 @@
 
 #include "caveats.h"
 #include "client_figures.h"
+#include "frames/gpu_sleeps.h"
+#include "frames/hitches.h"
 #include "gpu/engine_figures.h"
 #include "gpu/load.h"
 #include "gpu/refresh.h"
@@ -27,6 +29,7 @@ struct account {
 	struct requests requests;
 	struct waits waits;
 	struct wait_figures wait_figures;
+	struct hitches hitches;
 	struct loads loads;
 	struct verdict_state verdict;
 };
@@ -55,6 +58,8 @@ struct account *account_create(const struct account_options *options)
 		   (struct wait_sink){ put_wait, account });
 	wait_figures_init(&account->wait_figures, &account->waits, &account->requests,
 			  options->stall_ns);
+	hitches_init(&account->hitches, &account->tasks, &account->clock, &account->options,
+		     gpu_oracle_of(&account->wait_figures));
 	return account;
 }
 
@@ -62,6 +67,7 @@ void account_destroy(struct account *account)
 {
 	if (!account)
 		return;
+	hitches_finish(&account->hitches);
 	wait_figures_finish(&account->wait_figures);
 	waits_finish(&account->waits);
 	requests_finish(&account->requests);
@@ -76,6 +82,7 @@ static void restart_window(struct account *account, size_t window)
 {
 	account->clock.window_start[window] = account->clock.now;
 	account->session.counts_at[window] = account->session.counts;
+	hitches_clear_window(&account->hitches, window);
 	wait_figures_clear_window(&account->wait_figures, window);
 	engines_clear_window(&account->requests.engines, window);
 	readings_clear_window(&account->readings, window);
@@ -140,10 +147,12 @@ static struct client *client_of_process(struct account *account, int32_t pid)
 
 static void put_frame(struct account *account, const struct event *event)
 {
-	struct client *client = client_of_process(account, event->pid);
+	struct thread *main_thread = tasks_thread(&account->tasks, event->pid, event->pid);
+	struct client *client = thread_client(&account->clients, main_thread);
 
 	client_touch(&account->clients, client, false);
-	if (event->frame.duration_ns > 0) {
+	hitches_put_frame(&account->hitches, main_thread->process, client, event);
+	if (event->kind == EVENT_FRAME && event->frame.duration_ns > 0) {
 		for (size_t window = 0; window < account->clock.windows; window++)
 			lengths_add(&client->tally[window].frames, event->frame.duration_ns);
 		if (client->history)
@@ -205,7 +214,13 @@ static void put_other(struct account *account, const struct event *event)
 		account->clients.focus_pid = event->pid > 0 ? event->pid : -1;
 		break;
 	case EVENT_FRAME:
+	case EVENT_FREEZE:
 		put_frame(account, event);
+		break;
+	case EVENT_PATH_STEP:
+	case EVENT_PATH_SLICE:
+	case EVENT_PATH_SAMPLES:
+		hitches_put_path(&account->hitches, event);
 		break;
 	case EVENT_USAGE:
 	case EVENT_MEMORY:
@@ -290,10 +305,13 @@ static void fill_clients(struct account *account, size_t window, struct snapshot
 	struct client **listed = clients_list(&account->clients, window, &snapshot->client_count);
 	struct client_figures *figures = allocate(snapshot->client_count, sizeof(*figures));
 
-	for (size_t i = 0; i < snapshot->client_count; i++)
+	for (size_t i = 0; i < snapshot->client_count; i++) {
 		figures[i] = client_figures_of(&account->wait_figures, listed[i], window, snapshot);
+		hitches_fill_client(&account->hitches, listed[i], window, &figures[i]);
+	}
 	ranking_order(&account->clients, account->options.headline_pid, window, listed, figures,
 		      snapshot);
+	hitches_fill(&account->hitches, listed, window, snapshot);
 	free(figures);
 	free(listed);
 }

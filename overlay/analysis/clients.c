@@ -47,6 +47,7 @@ static void client_release(struct client *client)
 	free(client->engines);
 	free(client->usage);
 	free(client->latest_stall);
+	free(client->hitches);
 	*client = (struct client){ 0 };
 }
 
@@ -114,6 +115,11 @@ static void tally_merge(struct tally *into, const struct tally *from)
 	into->polls += from->polls;
 	into->display_wait_ns = add_saturating(into->display_wait_ns, from->display_wait_ns);
 	into->stalls += from->stalls;
+	for (size_t i = 0; i < CAUSE_COUNT; i++) {
+		into->hitch_causes[i].count += from->hitch_causes[i].count;
+		into->hitch_causes[i].ns =
+			add_saturating(into->hitch_causes[i].ns, from->hitch_causes[i].ns);
+	}
 	into->queued.count += from->queued.count;
 	into->queued.total = add_saturating(into->queued.total, from->queued.total);
 	into->running.count += from->running.count;

@@ -35,6 +35,7 @@ struct tally {
 	int64_t requests, discarded, polls, stalls, display_wait_ns;
 	struct mean queued, running;
 	struct lengths waits, frames;
+	struct cause_total hitch_causes[CAUSE_COUNT];
 	int64_t wait_buckets[WAIT_BUCKET_COUNT];
 	struct coverage blocked, direct_blocked;
 	struct blame_tally behind[BLAME_TALLY_LIMIT];
@@ -93,6 +94,7 @@ struct client {
 	int64_t memory_bytes, memory_peak_bytes;
 	int64_t memory_read_at_ns; /* NOT_MEASURED if never; a failed reading counts */
 	struct stall *latest_stall;
+	struct client_hitches *hitches; /* NULL until it has a hitch or a path */
 
 	/* Only while it is in `recent`. */
 	struct history *history;

@@ -137,6 +137,16 @@ void history_add_stall(struct history *history, int64_t ns)
 	raise_to(&catch_up(history)->stall_us, to_us(ns));
 }
 
+void history_add_hitch(struct history *history, int64_t ns, enum cause cause)
+{
+	struct history_bin *bin = catch_up(history);
+
+	if (to_us(ns) > bin->hitch_us) {
+		bin->hitch_us = to_us(ns);
+		bin->hitch_cause = cause;
+	}
+}
+
 void history_add_frame(struct history *history, int64_t ns)
 {
 	struct history_bin *bin = catch_up(history);

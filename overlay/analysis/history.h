@@ -21,6 +21,7 @@ void history_fill_wait(struct history *history, int64_t start_ns, bool is_helper
 
 void history_add_request(struct history *history);
 void history_add_stall(struct history *history, int64_t ns);
+void history_add_hitch(struct history *history, int64_t ns, enum cause cause);
 void history_add_frame(struct history *history, int64_t ns);
 
 /* The mean of the slowest 1% of recent frames, or NOT_MEASURED. */

@@ -15,6 +15,7 @@ void snapshot_destroy(struct snapshot *snapshot)
 	for (size_t i = 0; i < snapshot->gpu_count; i++)
 		free(snapshot->gpus[i].gauges);
 	free(snapshot->clients);
+	free(snapshot->hitches);
 	free(snapshot->stalls);
 	free(snapshot->ongoing_waits);
 	free(snapshot->setup);

@@ -93,7 +93,9 @@ static void vary_history(uint64_t *seed, struct history_bin *history)
 		uint32_t wild = (uint32_t)random_next(seed) >> random_next(seed) % 32;
 
 		if (is_wild && one_in(seed, 3))
-			history[i] = (struct history_bin){ wild, wild, wild, wild, wild, wild % 2 };
+			history[i] =
+				(struct history_bin){ wild, wild,     wild, wild,
+						      wild, wild % 2, wild, wild % CAUSE_COUNT };
 		if (!has_frames || (is_wild && one_in(seed, 3)))
 			history[i].frame_us = 0;
 	}

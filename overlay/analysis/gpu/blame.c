@@ -18,6 +18,8 @@ enum { SUSPECT_LIMIT = 16, SLOT_COUNT = 64, IN_FLIGHT_SCAN_LIMIT = 256 };
 
 /* How long a woken thread may take to reach the end of its wait. */
 #define WAKE_SLACK_NS (2 * NS_PER_MS)
+/* perf and BPF read the clock at different points of a tracepoint. */
+#define SIGNAL_SLACK_NS (20 * NS_PER_US)
 /* i915 retires finished requests at least once a second: what is older has lost its finish. */
 #define STALE_FLIGHT_NS (2 * NS_PER_S)
 /* Within this a request has had a time slice, and all but a few have finished. */
@@ -233,19 +235,23 @@ static size_t rank_suspects(const struct inquiry *inquiry, int64_t floor_ns,
 	return count;
 }
 
-size_t blame_find(const struct requests *requests, const struct open_wait *wait,
-		  const struct request *awaited, struct blame_tally found[BLAME_LIMIT])
+struct waiter {
+	uint64_t client_id, process_id;
+	int64_t start_ns, end_ns;
+};
+
+static size_t find(const struct requests *requests, struct waiter waiter,
+		   const struct request *awaited, struct blame_tally found[BLAME_LIMIT])
 {
 	const struct engine *engine = awaited->engine;
-	int64_t now = requests->clock->now;
 	struct inquiry inquiry;
 
 	if (!engine)
 		return 0;
-	inquiry.from_ns = max_i64(wait->seen_at_ns, request_runnable_ns(awaited));
-	inquiry.to_ns = awaited->finish_ns == NOT_MEASURED ? now : awaited->finish_ns;
-	inquiry.own_client_id = wait->client->label.id;
-	inquiry.own_process_ids[0] = wait->thread->process->id;
+	inquiry.from_ns = max_i64(waiter.start_ns, request_runnable_ns(awaited));
+	inquiry.to_ns = awaited->finish_ns == NOT_MEASURED ? waiter.end_ns : awaited->finish_ns;
+	inquiry.own_client_id = waiter.client_id;
+	inquiry.own_process_ids[0] = waiter.process_id;
 	inquiry.own_process_ids[1] = awaited->owner.process_id;
 	inquiry.count = 0;
 	inquiry.used_slots = 0;
@@ -261,13 +267,36 @@ size_t blame_find(const struct requests *requests, const struct open_wait *wait,
 	}
 
 	const struct suspect *worst[BLAME_LIMIT + 1];
-	size_t count = rank_suspects(&inquiry, (now - wait->seen_at_ns) / 4, worst);
+	size_t count = rank_suspects(&inquiry, (waiter.end_ns - waiter.start_ns) / 4, worst);
 
 	for (size_t i = 0; i < count; i++)
 		found[i] = (struct blame_tally){ worst[i]->client, engine->identity,
 						 inquiry.shows_holder ? worst[i]->ns : 0,
 						 inquiry.shows_holder ? 0 : worst[i]->longest_ns };
 	return count;
+}
+
+size_t blame_find(const struct requests *requests, const struct open_wait *wait,
+		  const struct request *awaited, struct blame_tally found[BLAME_LIMIT])
+{
+	return find(requests,
+		    (struct waiter){ wait->client->label.id, wait->thread->process->id,
+				     wait->seen_at_ns, requests->clock->now },
+		    awaited, found);
+}
+
+size_t blame_find_for_sleep(const struct requests *requests, const struct process *process,
+			    int64_t start_ns, int64_t end_ns, struct blame_tally found[BLAME_LIMIT])
+{
+	const struct request *awaited = requests_signalled_within(
+		requests, process, max_i64(start_ns, end_ns - WAKE_SLACK_NS),
+		end_ns + SIGNAL_SLACK_NS);
+
+	if (!awaited)
+		return 0;
+	return find(requests,
+		    (struct waiter){ awaited->owner.client.id, process->id, start_ns, end_ns },
+		    awaited, found);
 }
 
 /* An estimate beats a measured share, which beats time merely in flight. */

@@ -58,6 +58,25 @@ const struct request *requests_find(const struct requests *requests, uint64_t ke
 	return key == REQUEST_KEY_NONE ? NULL : map_get(&requests->by_key, key);
 }
 
+const struct request *requests_signalled_within(const struct requests *requests,
+						const struct process *process, int64_t from_ns,
+						int64_t to_ns)
+{
+	const struct list *head = &requests->done;
+
+	for (const struct list *link = head->previous; link != head; link = link->previous) {
+		const struct request *request = CONTAINER_OF(link, struct request, age_link);
+
+		if (request->signal_ns == NOT_MEASURED || request->signal_ns > to_ns)
+			continue;
+		if (request->signal_ns < from_ns)
+			break;
+		if (request->owner.process_id == process->id)
+			return request;
+	}
+	return NULL;
+}
+
 const struct request *requests_last_signalled(const struct requests *requests,
 					      struct process *process)
 {

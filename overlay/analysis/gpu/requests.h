@@ -42,6 +42,11 @@ const struct request *requests_find(const struct requests *requests, uint64_t ke
 const struct request *requests_last_signalled(const struct requests *requests,
 					      struct process *process);
 
+/* The process's request whose fence was the last to signal within this span, or NULL. */
+const struct request *requests_signalled_within(const struct requests *requests,
+						const struct process *process, int64_t from_ns,
+						int64_t to_ns);
+
 struct request_span request_span_of(const struct requests *requests, const struct request *request);
 
 #endif

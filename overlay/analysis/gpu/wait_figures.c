@@ -177,6 +177,12 @@ void wait_figures_add(struct wait_figures *figures, const struct open_wait *wait
 		for (size_t window = 0; window < figures->clock->windows; window++)
 			tally_add_blame(&wait->client->tally[window], &behind[i]);
 	}
+	ended_waits_add(&figures->ended,
+			&(struct ended_wait){ .tid = thread->tid,
+					      .start_ns = wait->start_ns,
+					      .end_ns = figures->clock->now,
+					      .behind = behind_count ? behind[0].other
+								     : (struct client_ref){ 0 } });
 	if (!stalled && !is_observed(figures, wait))
 		return;
 

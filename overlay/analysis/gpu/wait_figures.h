@@ -3,6 +3,7 @@
 #define ACCOUNT_WAIT_FIGURES_H
 
 #include "blame.h"
+#include "ended_waits.h"
 
 struct stalls {
 	struct stall *items;
@@ -18,6 +19,7 @@ struct wait_figures {
 	int64_t stall_ns;
 	struct task_slot slot;
 	struct stalls stalls[WINDOW_COUNT];
+	struct ended_waits ended;
 };
 
 void wait_figures_init(struct wait_figures *figures, const struct waits *waits,

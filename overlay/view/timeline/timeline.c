@@ -114,5 +114,7 @@ static void on_event(void *context, const struct event *event)
 
 struct account_observer timeline_observer(struct timeline *timeline)
 {
-	return (struct account_observer){ timeline, on_wait, on_request, on_event };
+	return (struct account_observer){
+		.context = timeline, .wait = on_wait, .request = on_request, .event = on_event
+	};
 }
