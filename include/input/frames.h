@@ -1,25 +1,46 @@
-/* Frame times and focus from X Present events, on a connection of their own. */
+/* The game's frames and who has the focus, from the X server and from calls seen in the kernel. */
 #ifndef FRAMES_H
 #define FRAMES_H
 
+#include "common/event.h"
 #include "common/record.h"
 
 struct frames;
 
 /*
- * Watches the focused window, and those of `chosen_pid` and its descendants unless that is 0.
- * NULL where there is no X server.
+ * Follows the program in the foreground, and `chosen_pid` and its descendants unless that is 0.
+ * It cannot fail: a note says why there are no frames.
  */
-struct frames *frames_open(int32_t chosen_pid, const char *procfs, struct error *error);
+struct frames *frames_open(int32_t chosen_pid, const char *procfs);
 void frames_close(struct frames *frames);
 
+/* By which the kernel tells a present among X requests; 0 where there is none. */
+uint8_t frames_present_opcode(const struct frames *frames);
+
+/* Why no calls come from the kernel, as a sentence, or NULL once they do. */
+void frames_set_call_obstacle(struct frames *frames, const char *obstacle);
+
+/* Wants every record from the capture program. Returns whether it was a present, and is used up. */
+bool frames_take_record(struct frames *frames, const struct record *record);
+
+/* Readable when windows have changed, never for a frame; or -1. Then follow them at once. */
+int frames_fd(const struct frames *frames);
+void frames_follow_windows(struct frames *frames);
+
 /*
- * Puts the frames since the last call, each at its own time, and changes of focus and notes at
- * `time_ns`. Call it once a refresh, so that a game's frames never wake us. It waits for the
- * server only when windows have changed, and briefly. It falls silent, after a note, if that goes
- * away.
+ * Puts the frames that ended by `time_ns`, each at its own time, and changes of focus and notes at
+ * `time_ns`. Call it at each horizon. It waits for the X server seldom, and briefly.
  */
 void frames_collect(struct frames *frames, int64_t time_ns, const struct record_sink *sink);
+
+/* What can be seen on this desktop. */
+struct frame_outlook {
+	bool is_available[FRAME_SOURCE_COUNT];
+	bool has_wayland;
+	struct error x_obstacle, call_obstacle; /* "" for none */
+};
+
+struct frame_outlook frames_outlook(const struct frames *frames);
 
 struct followed_game {
 	int32_t pid;

@@ -1,2 +1,2 @@
-# For the desktop's scale, which is an X resource, and to hear of compositors that come and go.
-LIBRARIES += xcb-xrm xcb-xfixes
+# For the desktop's scale, to hear of compositors that come and go, and for frames without Present.
+LIBRARIES += xcb-xrm xcb-xfixes xcb-damage

@@ -105,7 +105,8 @@ static void wait_for_work(struct record_job *job, bool is_full)
 {
 	struct feed *feed = job->feed;
 	struct pollfd fds[] = { readable(job->signal_fd), readable(outlet_fd(job->outlet)),
-				readable(is_full ? -1 : feed->fd) };
+				readable(is_full ? -1 : feed->fd),
+				readable(is_full ? -1 : feed->windows_fd) };
 
 	wait_until(fds, ARRAY_LENGTH(fds), is_full ? job->give_up_ns : feed->wake_ns);
 	if (fds[0].revents && signals_take(job->signal_fd) & SIGNAL_QUIT) {

@@ -114,17 +114,17 @@ test_game_that_presents_nothing_has_no_frames_and_a_note() {
 	start_x
 	start_game --focus
 	start_measuring
-	wait_until latest_line 'any(.notes[]; contains("presents nothing"))'
+	wait_until latest_line 'any(.notes[]; contains("drawing"))'
 	latest_line 'all(.clients[]; .frames == null)'
 	start_game --focus --period 10
 	wait_until only_frames_are_of "$GAME_PID"
-	latest_line 'any(.notes[]; contains("presents nothing")) | not'
+	latest_line 'any(.notes[]; contains("drawing")) | not'
 }
 
 test_server_without_the_extensions_is_noted() {
 	start_x 640x480 -extension X-Resource
 	start_measuring
-	wait_until latest_line 'any(.notes[]; contains("lacks the Present or X-Resource"))'
+	wait_until latest_line 'any(.notes[]; contains("lacks the X-Resource"))'
 }
 
 test_server_that_goes_away_is_noted_and_measuring_goes_on() {

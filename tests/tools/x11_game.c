@@ -10,6 +10,9 @@
  *   --period MS          0, the default, presents nothing
  *   --slow-every N, --slow MS
  *   --child              presents in a child window
+ *   --offscreen          presents in a window under a dummy parent, as Wine does
+ *   --damage             draws straight into its window, as drivers without Present do
+ *   --pause-unfocused    draws nothing while another window has the focus
  *   --frames N           exits after so many
  */
 #include "input/x11.h"
@@ -29,9 +32,11 @@ struct game {
 	struct x11 x11;
 	xcb_rectangle_t area;
 	int is_fullscreen, is_unmanaged, takes_focus, grabs, has_child;
+	int is_offscreen, draws_directly, pauses_unfocused;
 	int64_t period_ns, slow_ns, slow_every, frame_limit;
 	xcb_window_t window, canvas;
 	xcb_pixmap_t frame;
+	xcb_gcontext_t context;
 	int64_t frames, presented_ns, due_ns;
 };
 
@@ -48,6 +53,9 @@ static bool parse_arguments(struct game *game, int argc, char **argv)
 		{ "focus", no_argument, &game->takes_focus, true },
 		{ "grab", no_argument, &game->grabs, true },
 		{ "child", no_argument, &game->has_child, true },
+		{ "offscreen", no_argument, &game->is_offscreen, true },
+		{ "damage", no_argument, &game->draws_directly, true },
+		{ "pause-unfocused", no_argument, &game->pauses_unfocused, true },
 		{ 0 },
 	};
 	xcb_rectangle_t *area = &game->area;
@@ -82,6 +90,20 @@ static xcb_window_t create_window(struct game *game, xcb_window_t parent, xcb_re
 	return window;
 }
 
+static xcb_window_t create_offscreen_window(struct game *game)
+{
+	xcb_connection_t *xcb = game->x11.xcb;
+	xcb_window_t dummy =
+		create_window(game, game->x11.screen->root, (xcb_rectangle_t){ -1, -1, 1, 1 }, 0);
+	xcb_window_t window = create_window(
+		game, dummy, (xcb_rectangle_t){ 0, 0, game->area.width, game->area.height }, 0);
+
+	xcb_change_window_attributes(xcb, dummy, XCB_CW_OVERRIDE_REDIRECT, (uint32_t[]){ true });
+	xcb_map_window(xcb, window);
+	xcb_map_window(xcb, dummy);
+	return window;
+}
+
 static void open_window(struct game *game)
 {
 	xcb_connection_t *xcb = game->x11.xcb;
@@ -98,6 +120,8 @@ static void open_window(struct game *game)
 		game->canvas = create_window(
 			game, game->window,
 			(xcb_rectangle_t){ 0, 0, game->area.width, game->area.height }, 0);
+	if (game->is_offscreen)
+		game->canvas = create_offscreen_window(game);
 	xcb_change_property(xcb, XCB_PROP_MODE_REPLACE, game->window, XCB_ATOM_WM_NORMAL_HINTS,
 			    XCB_ATOM_WM_SIZE_HINTS, 32, ARRAY_LENGTH(size_hints), size_hints);
 	if (game->is_fullscreen)
@@ -113,6 +137,7 @@ static void draw_frame(struct game *game)
 	xcb_connection_t *xcb = game->x11.xcb;
 	xcb_gcontext_t context = xcb_generate_id(xcb);
 
+	game->context = context;
 	game->frame = xcb_generate_id(xcb);
 	xcb_create_pixmap(xcb, game->x11.screen->root_depth, game->frame, game->x11.screen->root,
 			  FRAME_SIZE, FRAME_SIZE);
@@ -126,9 +151,14 @@ static void present(struct game *game)
 {
 	int64_t now_ns = monotonic_ns();
 
-	xcb_present_pixmap(game->x11.xcb, game->canvas, game->frame, 0, XCB_NONE, XCB_NONE, 0, 0,
-			   XCB_NONE, XCB_NONE, XCB_NONE, XCB_PRESENT_OPTION_ASYNC, 0, 0, 0, 0,
-			   NULL);
+	if (game->draws_directly)
+		xcb_poly_fill_rectangle(
+			game->x11.xcb, game->canvas, game->context, 1,
+			&(xcb_rectangle_t){ 0, 0, game->area.width, game->area.height });
+	else
+		xcb_present_pixmap(game->x11.xcb, game->canvas, game->frame, 0, XCB_NONE, XCB_NONE,
+				   0, 0, XCB_NONE, XCB_NONE, XCB_NONE, XCB_PRESENT_OPTION_ASYNC, 0,
+				   0, 0, 0, NULL);
 	xcb_flush(game->x11.xcb);
 	if (game->frames++)
 		printf("frame %lld\n", (long long)(now_ns - game->presented_ns));
@@ -175,9 +205,13 @@ static void take_event(struct game *game, const xcb_generic_event_t *event)
 		break;
 	case XCB_FOCUS_IN:
 		puts("focus-in");
+		if (game->pauses_unfocused)
+			game->due_ns = monotonic_ns();
 		break;
 	case XCB_FOCUS_OUT:
 		puts("focus-out");
+		if (game->pauses_unfocused)
+			game->due_ns = 0;
 		break;
 	default:
 		break;

@@ -8,7 +8,7 @@
 enum { FEED_BATCH = 8192 };
 
 enum feed_step {
-	FEED_WAIT,     /* call again when `fd` is readable or `wake_ns` has come */
+	FEED_WAIT,     /* call again when a descriptor is readable or `wake_ns` has come */
 	FEED_INTERVAL, /* an interval ended at `time_ns`; wait as above, then call again */
 	FEED_END,      /* everything has been put, up to `time_ns` */
 	FEED_FAILED,   /* as FEED_END, with the error set */
@@ -34,7 +34,7 @@ struct feed_ops {
 struct feed {
 	const struct feed_ops *ops;
 	struct record_sink sink; /* the caller sets it before the first advance */
-	int fd;                  /* or -1 */
+	int fd, windows_fd;      /* or -1 */
 	int64_t wake_ns;         /* on monotonic_ns() */
 	int64_t time_ns;         /* on the records' clock */
 	bool is_catching_up;

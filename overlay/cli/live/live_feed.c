@@ -34,7 +34,7 @@ struct live_feed {
 	struct capture *capture;
 	struct source *source; /* NULL while nothing is traced */
 	struct sensors *sensors;
-	struct frames *frames; /* NULL without an X server */
+	struct frames *frames;
 	struct order *order;
 	struct record_sink to_order;
 	struct names *names;
@@ -125,8 +125,7 @@ static bool reach_horizon(struct live_feed *live, int64_t horizon_ns)
 	if (horizon_ns <= live->feed.time_ns)
 		return false;
 	/* At every horizon, since frames carry their own times and would otherwise come late. */
-	if (live->frames)
-		frames_collect(live->frames, horizon_ns - 1, &live->to_order);
+	frames_collect(live->frames, horizon_ns - 1, &live->to_order);
 	if (ends_interval) {
 		read_sensors(live, horizon_ns - 1, slack_ns);
 		live->due_ns += live->interval_ns;
@@ -186,6 +185,7 @@ static enum feed_step lose_capture(struct live_feed *live, struct error *error)
 		  cause.text);
 	live->source = NULL;
 	live->feed.fd = -1;
+	frames_set_call_obstacle(live->frames, "Tracing has stopped: restart the overlay.");
 	/* The loss keeps waits that were open from reading as a hung GPU. */
 	order_push(live->order, &(struct record){ .kind = RECORD_LOST, .time_ns = time_ns });
 	own_note_put(&live->to_order, time_ns, "capture-ended",
@@ -224,6 +224,8 @@ static enum feed_step advance_by_capture(struct live_feed *live, struct error *e
 		case SOURCE_FAILED:
 			return lose_capture(live, error);
 		}
+		if (frames_take_record(live->frames, &record))
+			continue;
 		if (record.kind == RECORD_ENABLED)
 			put_in_sink(live, &record);
 		else if (record.kind != RECORD_HORIZON)
@@ -253,7 +255,13 @@ static enum feed_step advance(struct feed *feed, struct error *error)
 
 	if (monotonic_ns() >= live->stop_ns)
 		stop(feed);
-	return live->source ? advance_by_capture(live, error) : advance_by_timer(live);
+	frames_follow_windows(live->frames);
+
+	enum feed_step step =
+		live->source ? advance_by_capture(live, error) : advance_by_timer(live);
+
+	feed->windows_fd = frames_fd(live->frames);
+	return step;
 }
 
 static void tell_sensors_what_is_shown(struct live_feed *live, bool is_unwatched)
@@ -297,8 +305,7 @@ static void destroy(struct feed *feed)
 
 	names_destroy(live->names);
 	order_destroy(live->order);
-	if (live->frames)
-		frames_close(live->frames);
+	frames_close(live->frames);
 	if (live->sensors)
 		sensors_close(live->sensors);
 	free(live);
@@ -313,10 +320,12 @@ static bool start_tracing(struct live_feed *live, struct error *error)
 
 	options.tick_ns = live->interval_ns;
 	options.reads_oa = live->options->reads_oa;
+	options.present_opcode = frames_present_opcode(live->frames);
 
 	bool is_tracing = capture_start(live->capture, &options, &obstacle);
 
 	live->start_ns = monotonic_ns();
+	frames_set_call_obstacle(live->frames, capture_presents_obstacle(live->capture));
 	if (is_tracing) {
 		live->source = capture_source(live->capture);
 		live->feed.fd = live->source->fd;
@@ -352,10 +361,9 @@ struct feed *live_feed_open(const struct options *options, struct capture *captu
 
 	struct live_feed *live = allocate(1, sizeof(*live));
 	int32_t chosen_pid = options->pid ? options->pid : live_options.chosen_pid;
-	struct error no_frames;
 
 	*live = (struct live_feed){
-		.feed = { .ops = &live_ops, .fd = -1, .is_saveable = true },
+		.feed = { .ops = &live_ops, .fd = -1, .windows_fd = -1, .is_saveable = true },
 		.options = options,
 		.capture = capture,
 		.order = order_create(),
@@ -368,13 +376,11 @@ struct feed *live_feed_open(const struct options *options, struct capture *captu
 							    .on_new_client = notice_client,
 							    .context = live },
 				   (struct record_sink){ put_in_sink, live });
-	live->frames = frames_open(chosen_pid, options->procfs, &no_frames);
+	live->frames = frames_open(chosen_pid, options->procfs);
 	if (!start_tracing(live, error) || !open_sensors(live, error)) {
 		destroy(&live->feed);
 		return NULL;
 	}
-	if (!live->frames)
-		own_note_put(&live->to_order, live->start_ns, "frames", NULL, no_frames.text);
 	live->feed.time_ns = live->start_ns;
 	live->due_ns = live->start_ns + live->interval_ns;
 	live->stop_ns = deadline_after(options->duration_ns);

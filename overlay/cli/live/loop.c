@@ -224,10 +224,11 @@ static bool is_over(const struct loop *loop)
 
 static void wait_and_answer(struct loop *loop, bool may_sleep)
 {
-	enum { FEED, DISPLAY, SERVER, SIGNALS, CONTROL, SAVER, OUTPUT, LIFELINE, COUNT };
+	enum { FEED, WINDOWS, DISPLAY, SERVER, SIGNALS, CONTROL, SAVER, OUTPUT, LIFELINE, COUNT };
 	bool is_resting = is_feed_resting(loop);
 	struct pollfd fds[COUNT] = {
 		[FEED] = readable(is_resting ? -1 : loop->feed->fd),
+		[WINDOWS] = readable(is_resting ? -1 : loop->feed->windows_fd),
 		[DISPLAY] = readable(screen_fd(&loop->screen)),
 		[SERVER] = { .fd = server_watch_fd(loop->server_watch), .events = POLLRDHUP },
 		[SIGNALS] = readable(loop->signal_fd),

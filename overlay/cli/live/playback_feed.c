@@ -185,6 +185,7 @@ struct feed *playback_feed_open(const struct options *options, struct source *so
 		/* Other programs' recordings hold kernel addresses and every task's name. */
 		.feed = { .ops = &playback_ops,
 			  .fd = -1,
+			  .windows_fd = -1,
 			  .can_pause = true,
 			  .is_saveable = options->is_demo },
 		.source = source,

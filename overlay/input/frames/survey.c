@@ -1,6 +1,7 @@
 #include "survey.h"
 
-#include "common/procfs.h"
+#include "common/map.h"
+#include "program.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,7 +12,7 @@ enum { WINDOW_LIMIT = 4096, ANCESTOR_LIMIT = 64 };
 struct owner {
 	uint32_t id_base; /* the high bits of every id that this X client makes */
 	int32_t pid;
-	bool is_chosen;
+	bool is_wanted;
 };
 
 struct owners {
@@ -23,7 +24,7 @@ struct owners {
 struct node {
 	xcb_window_t id, parent;
 	bool is_focused;
-	unsigned int children_sequence;
+	unsigned int children_sequence, geometry_sequence, attributes_sequence;
 };
 
 struct tree {
@@ -73,17 +74,14 @@ bool survey_knows_pids(struct x11 *x11)
 	return own_pid == getpid();
 }
 
-static bool descends_from(int32_t pid, int32_t ancestor, const char *procfs)
+/* Not the socket's peer, which for Xwayland is the compositor that made the socket. */
+int32_t survey_server_pid(struct x11 *x11)
 {
-	struct process_status status;
+	struct owners owners = list_owners(x11);
+	int32_t pid = owner_of(&owners, x11->screen->root).pid;
 
-	for (int depth = 0; pid != ancestor; depth++) {
-		if (pid <= 1 || depth == ANCESTOR_LIMIT ||
-		    !procfs_read_status(procfs, pid, &status))
-			return false;
-		pid = status.parent_pid;
-	}
-	return true;
+	free(owners.items);
+	return pid;
 }
 
 /* Toolkits give the keyboard to a small child, and window managers wrap the whole in a frame. */
@@ -110,7 +108,9 @@ static void add_node(struct tree *tree, struct x11 *x11, xcb_window_t id, bool i
 	tree->nodes =
 		grow_array(tree->nodes, &tree->capacity, tree->count + 1, sizeof(*tree->nodes));
 	tree->nodes[tree->count++] =
-		(struct node){ id, XCB_NONE, is_focused, xcb_query_tree(x11->xcb, id).sequence };
+		(struct node){ .id = id,
+			       .is_focused = is_focused,
+			       .children_sequence = xcb_query_tree(x11->xcb, id).sequence };
 }
 
 /* Breadth first, so that the questions of a whole level travel together. */
@@ -132,37 +132,88 @@ static void add_subtree(struct tree *tree, struct x11 *x11, xcb_window_t top, bo
 	}
 }
 
-static void keep_wanted(struct survey *survey, struct x11 *x11, const struct tree *tree,
+/*
+ * Wine draws a child or scaled window off screen, under a dummy parent of its own at the root, and
+ * copies from there.
+ */
+static void add_dummy_parents(struct tree *tree, struct x11 *x11, const struct owners *owners,
+			      xcb_window_t top)
+{
+	xcb_query_tree_reply_t *root =
+		x11_reply(x11, xcb_query_tree(x11->xcb, x11->screen->root).sequence);
+
+	for (int i = 0; root && i < root->children_len; i++) {
+		xcb_window_t child = xcb_query_tree_children(root)[i];
+
+		if (child != top && owner_of(owners, child).is_wanted)
+			add_subtree(tree, x11, child, false, top);
+	}
+	free(root);
+}
+
+/* A process can have several connections, as Wine has one for each thread. */
+static void want_owners_within(const struct tree *tree, struct owners *owners)
+{
+	for (size_t node = 0; node < tree->count; node++) {
+		struct owner owner = owner_of(owners, tree->nodes[node].id);
+
+		for (size_t i = 0; !owner.is_wanted && i < owners->count; i++)
+			owners->items[i].is_wanted |= owners->items[i].pid == owner.pid;
+	}
+}
+
+static void describe(struct surveyed_window *window, struct x11 *x11, const struct node *node)
+{
+	xcb_get_geometry_reply_t *geometry = x11_reply(x11, node->geometry_sequence);
+	xcb_get_window_attributes_reply_t *attributes = x11_reply(x11, node->attributes_sequence);
+
+	window->area = geometry ? (int64_t)geometry->width * geometry->height : 0;
+	window->is_viewable = attributes && attributes->map_state == XCB_MAP_STATE_VIEWABLE &&
+			      attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT;
+	free(attributes);
+	free(geometry);
+}
+
+static void find_containers(struct survey *survey)
+{
+	struct map by_id = { 0 };
+
+	for (size_t i = 0; i < survey->count; i++) {
+		struct surveyed_window *window = &survey->windows[i];
+		struct surveyed_window *parent = map_get(&by_id, window->parent);
+
+		if (parent && window->is_viewable && window->area * 2 >= parent->area)
+			parent->is_container = true;
+		map_put(&by_id, window->id, window);
+	}
+	map_finish(&by_id);
+}
+
+static void keep_wanted(struct survey *survey, struct x11 *x11, struct tree *tree,
 			const struct owners *owners)
 {
-	unsigned int *sequences = allocate(tree->count + 1, sizeof(*sequences));
-
 	survey->count = 0;
 	for (size_t i = 0; i < tree->count; i++) {
-		const struct node *node = &tree->nodes[i];
-		struct owner owner = owner_of(owners, node->id);
+		struct node node = tree->nodes[i];
+		struct owner owner = owner_of(owners, node.id);
 
-		if (owner.pid <= 0 || node->id == x11->screen->root ||
-		    !(node->is_focused || owner.is_chosen))
+		if (owner.pid <= 0 || node.id == x11->screen->root || !owner.is_wanted)
 			continue;
 		survey->windows = grow_array(survey->windows, &survey->capacity, survey->count + 1,
 					     sizeof(*survey->windows));
-		sequences[survey->count] = xcb_get_geometry(x11->xcb, node->id).sequence;
+		node.geometry_sequence = xcb_get_geometry(x11->xcb, node.id).sequence;
+		node.attributes_sequence = xcb_get_window_attributes(x11->xcb, node.id).sequence;
+		tree->nodes[survey->count] = node;
 		survey->windows[survey->count++] = (struct surveyed_window){
-			.id = node->id,
-			.parent = node->parent,
+			.id = node.id,
+			.parent = node.parent,
 			.pid = owner.pid,
-			.is_focused = node->is_focused,
+			.is_focused = node.is_focused,
 		};
 	}
-	for (size_t i = 0; i < survey->count; i++) {
-		xcb_get_geometry_reply_t *geometry = x11_reply(x11, sequences[i]);
-
-		survey->windows[i].area =
-			geometry ? (int64_t)geometry->width * geometry->height : 0;
-		free(geometry);
-	}
-	free(sequences);
+	for (size_t i = 0; i < survey->count; i++)
+		describe(&survey->windows[i], x11, &tree->nodes[i]);
+	find_containers(survey);
 }
 
 bool survey_take(struct survey *survey, struct x11 *x11, int32_t chosen_pid, const char *procfs)
@@ -173,13 +224,17 @@ bool survey_take(struct survey *survey, struct x11 *x11, int32_t chosen_pid, con
 	struct tree tree = { 0 };
 	bool has_chosen = false;
 
-	for (size_t i = 0; chosen_pid && i < owners.count; i++) {
-		owners.items[i].is_chosen = descends_from(owners.items[i].pid, chosen_pid, procfs);
-		has_chosen |= owners.items[i].is_chosen;
+	for (size_t i = 0; i < owners.count; i++) {
+		owners.items[i].is_wanted =
+			program_is_chosen(procfs, owners.items[i].pid, chosen_pid);
+		has_chosen |= owners.items[i].is_wanted;
 	}
 	add_subtree(&tree, x11, top, true, XCB_NONE);
+	want_owners_within(&tree, &owners);
 	if (has_chosen)
 		add_subtree(&tree, x11, x11->screen->root, false, top);
+	else if (top)
+		add_dummy_parents(&tree, x11, &owners, top);
 	keep_wanted(survey, x11, &tree, &owners);
 	/* While no X window has the keyboard, window managers park it on a dot of their own. */
 	survey->focus_pid =
@@ -188,7 +243,7 @@ bool survey_take(struct survey *survey, struct x11 *x11, int32_t chosen_pid, con
 			: 0;
 	free(tree.nodes);
 	free(owners.items);
-	return !x11->is_late;
+	return !x11->is_late && !xcb_connection_has_error(x11->xcb);
 }
 
 void survey_finish(struct survey *survey)
