@@ -18,7 +18,9 @@ static int64_t likeliest_end(const struct stamp *stamps, size_t count, int64_t u
 {
 	struct stamp end = stamps[count - 1];
 
-	for (size_t back = 1; usual_ns && back < count && back <= LOOK_BACK; back++) {
+	if (!usual_ns && count > 1)
+		usual_ns = (end.earliest_ns - stamps[0].earliest_ns) / (int64_t)(count - 1);
+	for (size_t back = 1; back < count && back <= LOOK_BACK; back++) {
 		struct stamp gate = stamps[count - 1 - back];
 		int64_t since_ns = (int64_t)back * usual_ns;
 		struct stamp both = { max_i64(end.earliest_ns, gate.earliest_ns + since_ns),
@@ -31,6 +33,14 @@ static int64_t likeliest_end(const struct stamp *stamps, size_t count, int64_t u
 	return end.earliest_ns + (end.latest_ns - end.earliest_ns) / 2;
 }
 
+/* Both ends of the string are estimates, and a small error in one must not bend it. */
+static struct stamp widened(struct stamp gate)
+{
+	int64_t margin_ns = (gate.latest_ns - gate.earliest_ns) / 8;
+
+	return (struct stamp){ gate.earliest_ns - margin_ns, gate.latest_ns + margin_ns };
+}
+
 static struct piece longest_piece(int64_t start_ns, const struct stamp *stamps, size_t count,
 				  int64_t last_ns)
 {
@@ -38,8 +48,8 @@ static struct piece longest_piece(int64_t start_ns, const struct stamp *stamps, 
 	struct piece flattest = { 0, -INFINITY }, steepest = { 0, INFINITY };
 
 	for (size_t frames = 1; frames <= count; frames++) {
-		struct stamp gate =
-			frames < count ? stamps[frames - 1] : (struct stamp){ last_ns, last_ns };
+		struct stamp gate = frames < count ? widened(stamps[frames - 1])
+						   : (struct stamp){ last_ns, last_ns };
 		double least = (double)(gate.earliest_ns - start_ns) / (double)frames;
 		double most = (double)(gate.latest_ns - start_ns) / (double)frames;
 

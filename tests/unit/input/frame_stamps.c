@@ -50,8 +50,9 @@ TEST(any_frames_stay_within_their_stamps_and_exact_ones_are_kept)
 		}
 		space(stamps, ends_ns);
 		for (size_t i = 0; i < FRAMES; i++)
-			assert_in_range(ends_ns[i], stamps[i].earliest_ns - (step_ns > 0),
-					stamps[i].latest_ns + (step_ns ? FRAMES : 0));
+			assert_in_range(ends_ns[i],
+					stamps[i].earliest_ns - step_ns / 8 - (step_ns > 0),
+					stamps[i].latest_ns + step_ns / 8 + (step_ns ? FRAMES : 0));
 	}
 }
 
@@ -66,8 +67,7 @@ TEST(even_frames_stamped_in_milliseconds_stay_even)
 			stamps[i].earliest_ns = floor_to(START_NS + i * frame_ns, NS_PER_MS);
 			stamps[i].latest_ns = stamps[i].earliest_ns + NS_PER_MS;
 		}
-		assert_in_range(space(stamps, ends_ns), frame_ns * 99 / 100,
-				frame_ns * 105 / 100 + 20 * NS_PER_US);
+		assert_in_range(space(stamps, ends_ns), frame_ns * 99 / 100, frame_ns * 105 / 100);
 	}
 }
 
