@@ -92,7 +92,7 @@ test_replay_draws_them_with_the_same_totals() {
 		"$OVERLAY" replay --display none --speed 100 --summary "$WORK/replay.json" \
 			--screenshot "$WORK/panel.png" "$file"
 		assert_equal "$(jq -c "$counts" "$WORK/replay.json")" "$(jq -c "$counts" "$WORK/report.json")"
-		assert_contains "$WORK/panel.png" PNG
+		assert_png "$WORK/panel.png"
 	done
 }
 

@@ -38,6 +38,25 @@ test_report_and_perf_script_agree_with_the_run_under_load() {
 	assert_json "$WORK/report" '.notes | all(test("cut off") | not)'
 }
 
+# There clock_gettime() is offset, and the kernel's events are not.
+test_a_time_namespace_changes_no_figure() {
+	local offset started
+	add_probes
+	unshare --time true || skip "this kernel has no time namespaces"
+	for offset in 100000 -10; do
+		rm -f "$WORK/perf.data"
+		started=$SECONDS
+		launch /dev/null "$WORK/err" unshare --time --fork --kill-child=INT --monotonic="$offset" \
+			"$OVERLAY" record -o "$WORK/perf.data" --interval 100
+		wait_until test -s "$WORK/perf.data"
+		"$CLIENT" --requests 20 --wait-us 100 >/dev/null
+		wait_until has_waits 20
+		assert_json "$WORK/report" ".late_events == 0 and .duration_ns < ($SECONDS - $started + 1) * 1e9"
+		pkill -INT -P "$STARTED"
+		await_exit "$STARTED"
+	done
+}
+
 test_a_killed_recording_gives_what_was_written() {
 	add_probes
 	start_recording

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* Nothing but old reports for this long means that the GPU's clock began again, as on resume. */
-#define OLD_REPORT_PATIENCE_NS (2 * NS_PER_S)
+#define OLD_REPORT_TIMEOUT_NS (2 * NS_PER_S)
 
 /* One refresh reads no more than the kernel's buffer holds. */
 enum { CHUNK_SIZE = 32 << 10, CHUNK_LIMIT = 600 };
@@ -186,7 +186,7 @@ static void watch_old_reports(struct live_oa *oa, int64_t time_ns)
 	} else if (progress.old_reports && !oa->only_old_since_ns) {
 		oa->only_old_since_ns = time_ns;
 	} else if (progress.old_reports &&
-		   time_ns - oa->only_old_since_ns >= OLD_REPORT_PATIENCE_NS) {
+		   time_ns - oa->only_old_since_ns >= OLD_REPORT_TIMEOUT_NS) {
 		oa_reader_restart(oa->reader);
 	}
 }
