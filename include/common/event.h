@@ -192,6 +192,7 @@ struct event {
 		int64_t lost;
 		struct {
 			uint32_t is_demo;
+			uint32_t has_chosen; /* only a CLIENT_CHOSEN can be the game */
 			const char *version, *kernel;
 		} session;
 		int64_t gap_until_ns;

@@ -8,6 +8,7 @@ struct process_status {
 	char comm[NAME_SIZE];
 	int32_t parent_pid;
 	uint64_t start_ticks; /* tells two processes of one pid apart */
+	uint64_t start_stack; /* each exec randomises it; 0 for a zombie, or another user's */
 	bool is_kernel_thread;
 };
 

@@ -25,4 +25,10 @@ void names_destroy(struct names *names);
  */
 void names_put(struct names *names, const struct record *record);
 
+/*
+ * Reads now what /proc says of a process whose records are still to come. Without privilege there
+ * are no task records, and by then it may have ended or become another program.
+ */
+void names_look_up(struct names *names, int32_t pid);
+
 #endif

@@ -1,6 +1,7 @@
 /*
  * The table of threads and processes: who they are, what they are called and when they end. It
- * sees through reused ids. A part that has state for each task keeps it in a slot of this table.
+ * sees through reused ids, and an exec begins a new process. A part that has state for each task
+ * keeps it in a slot of this table.
  */
 #ifndef TASKS_H
 #define TASKS_H
@@ -47,7 +48,6 @@ struct tasks_user {
 	size_t thread_size, process_size;
 	void *context;
 	void (*thread_renamed)(void *context, struct thread *thread);
-	void (*thread_execed)(void *context, struct thread *thread);
 	void (*thread_evicted)(void *context, struct thread *thread); /* alive, at the limit */
 	void (*thread_ended)(void *context, struct thread *thread);   /* again when forgotten */
 	void (*process_renamed)(void *context, struct process *process);

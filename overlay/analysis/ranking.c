@@ -69,16 +69,13 @@ static void settle_weight(struct client *client, double weight, int64_t duration
 }
 
 /* 0 where it cannot be the headline. */
-static int claim_of(const struct clients *clients, int32_t wanted_pid, const struct row *row)
+static int claim_of(const struct clients *clients, bool has_chosen, const struct row *row)
 {
 	const struct client *client = row->client;
+	bool is_chosen = row->figures->is_chosen;
 
-	if (client->is_folded || (client->flags & CLIENT_KERNEL_THREAD))
-		return 0;
-
-	bool is_chosen = (client->flags & CLIENT_CHOSEN) || client->label.pid == wanted_pid;
-
-	if (wanted_pid && !is_chosen)
+	if (client->is_folded || (client->flags & CLIENT_KERNEL_THREAD) ||
+	    (has_chosen && !is_chosen))
 		return 0;
 	return 1 + (is_chosen ? 4 : 0) +
 	       (client->label.pid == clients->focus_pid && !client->has_exited ? 2 : 0) +
@@ -110,8 +107,12 @@ void ranking_order(struct clients *clients, int32_t wanted_pid, size_t window,
 	const struct row *headline = NULL;
 	int best_claim = 0;
 
-	for (size_t i = 0; i < count; i++)
+	snapshot->has_chosen |= wanted_pid != 0;
+	for (size_t i = 0; i < count; i++) {
 		rows[i] = (struct row){ listed[i], &figures[i] };
+		figures[i].is_chosen = (listed[i]->flags & CLIENT_CHOSEN) ||
+				       (wanted_pid && listed[i]->label.pid == wanted_pid);
+	}
 	qsort(rows, count, sizeof(*rows), heaviest_first);
 	snapshot->clients = allocate(count, sizeof(*snapshot->clients));
 	for (size_t i = 0; i < count; i++) {
@@ -121,7 +122,7 @@ void ranking_order(struct clients *clients, int32_t wanted_pid, size_t window,
 	if (window == WINDOW_INTERVAL)
 		order_steadily(clients, rows, count, snapshot->duration_ns);
 	for (size_t i = 0; i < count; i++) {
-		int claim = claim_of(clients, wanted_pid, &rows[i]);
+		int claim = claim_of(clients, snapshot->has_chosen, &rows[i]);
 
 		rows[i].figures->steady_rank = i;
 		if (claim > best_claim) {

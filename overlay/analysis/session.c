@@ -32,6 +32,7 @@ void session_put(struct session *session, const struct clock *clock, const struc
 	switch (event->kind) {
 	case EVENT_SESSION:
 		session->is_demo = event->session.is_demo != 0;
+		session->has_chosen = event->session.has_chosen != 0;
 		text_clean(session->kernel, sizeof(session->kernel), event->session.kernel);
 		break;
 	case EVENT_SETUP:
@@ -76,6 +77,7 @@ void session_fill(const struct session *session, const struct clock *clock, size
 	snapshot->late_events = now->late - then->late;
 	snapshot->run_lost_events = now->lost;
 	snapshot->is_demo = session->is_demo;
+	snapshot->has_chosen = session->has_chosen;
 	memcpy(snapshot->kernel, session->kernel, sizeof(snapshot->kernel));
 	snapshot->setup_count = window == WINDOW_TOTAL ? session->setup_count : 0;
 	snapshot->setup = allocate(snapshot->setup_count, sizeof(*snapshot->setup));

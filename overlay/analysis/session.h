@@ -11,7 +11,7 @@ struct event_counts {
 
 /* Zeroed is empty. */
 struct session {
-	bool is_demo;
+	bool is_demo, has_chosen;
 	char kernel[NAME_SIZE];
 	int64_t all_cpus_ns;                         /* from this time on, every CPU was recorded */
 	struct event_counts counts;                  /* of the whole run */

@@ -14,6 +14,7 @@ static const struct own_event table[] = {
 	{ "session",
 	  { .kind = EVENT_SESSION },
 	  { { "demo", OWN_U32, AT(session.is_demo) },
+	    { "chosen", OWN_U32, AT(session.has_chosen) },
 	    { "version", OWN_STRING, AT(session.version) },
 	    { "kernel", OWN_STRING, AT(session.kernel) } } },
 	{ "tick", { .kind = EVENT_TICK }, { { 0 } } },

@@ -34,7 +34,7 @@ static void copy_name(char name[NAME_SIZE], const char *start, size_t length)
 /* "PID (COMM) STATE PPID ...", where COMM may hold anything, brackets included. */
 bool procfs_read_status(const char *procfs, int32_t pid, struct process_status *status)
 {
-	enum { STATE = 3, PARENT = 4, FLAGS = 9, START_TIME = 22 };
+	enum { STATE = 3, PARENT = 4, FLAGS = 9, START_TIME = 22, START_STACK = 28 };
 	char text[1024];
 
 	read_file(procfs, pid, "stat", text, sizeof(text));
@@ -55,6 +55,8 @@ bool procfs_read_status(const char *procfs, int32_t pid, struct process_status *
 			status->is_kernel_thread = strtoull(field, NULL, 10) & PF_KTHREAD;
 		else if (number == START_TIME)
 			status->start_ticks = strtoull(field, NULL, 10);
+		else if (number == START_STACK)
+			status->start_stack = strtoull(field, NULL, 10);
 	}
 	return true;
 }

@@ -104,7 +104,7 @@ test_fork_exec_rename_and_exit() {
 	client launcher --requests 7 -- "$WORK/after-exec" --requests 4 --seqno 100
 	stop_overlay
 	assert_json "$WORK/summary" '[.clients[] | select(.exited) | [.name, .requests]] | sort ==
-		[["after-exec", 11], ["after-rename", 6],
+		[["after-exec", 4], ["after-rename", 6], ["launcher", 7],
 			["parent", 1], ["parent", 1], ["parent", 1], ["parent", 5]]'
 }
 

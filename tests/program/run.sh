@@ -3,6 +3,7 @@
 . tests/support/harness.sh
 . tests/support/kernel.sh
 . tests/support/app.sh
+. tests/support/x11.sh
 
 # Most of this holds with nothing to trace.
 set_run() {
@@ -30,16 +31,16 @@ odd_descriptors() {
 	"$@" <&- 9</dev/null
 }
 
-# start_game SCRIPT: then it waits for $WORK/end, and exits with 7.
-start_game() {
-	launch "$WORK/out" "$WORK/err" env --default-signal "${RUN[@]}" bash -c "$1
+# start_script SCRIPT: then it waits for $WORK/end, and exits with 7.
+start_script() {
+	launch "$WORK/out" "$WORK/err" setsid env --default-signal "${RUN[@]}" bash -c "$1
 		echo \$\$ >'$WORK/game'; until [ -e '$WORK/end' ]; do sleep 0.05; done; exit 7"
 	SUPERVISOR=$STARTED
 	at_end touch "$WORK/end"
 	wait_until test -s "$WORK/game"
 }
 
-end_game() {
+end_script() {
 	touch "$WORK/end"
 	await_exit "$SUPERVISOR" 7
 }
@@ -83,45 +84,151 @@ test_the_exit_status_is_the_games() {
 
 test_signals_reach_the_game_once() {
 	set_run
-	start_game 'for name in HUP INT QUIT TERM USR1 USR2; do trap "echo $name" $name; done'
+	start_script 'for name in HUP INT QUIT TERM USR1 USR2; do trap "echo $name" $name; done'
 	local name count=0
 	for name in HUP INT QUIT TERM USR1 USR2; do
 		kill -"$name" "$SUPERVISOR"
 		wait_until has_lines "$WORK/out" $((++count))
 	done
-	end_game
+	end_script
 	assert_equal "$(xargs <"$WORK/out")" "HUP INT QUIT TERM USR1 USR2"
 }
 
-test_it_ends_with_the_command_whatever_that_leaves_running() {
+# SIGUSR2 comes by the same way as a second SIGTERM would, but after it.
+test_a_signal_to_the_process_group_reaches_the_game_once() {
 	set_run
-	start_game "while [ -d '$WORK' ]; do sleep 0.05; done &"
-	end_game
+	start_script 'for name in TERM USR2; do trap "echo $name" $name; done'
+	kill -TERM -- "-$SUPERVISOR"
+	wait_until has_lines "$WORK/out" 1
+	kill -USR2 "$SUPERVISOR"
+	wait_until grep -q USR2 "$WORK/out"
+	kill -TERM "$SUPERVISOR"
+	wait_until has_lines "$WORK/out" 3
+	end_script
+	assert_equal "$(xargs <"$WORK/out")" "TERM USR2 TERM"
+}
+
+test_timeout_reaches_the_game_once() {
+	set_run
+	RUN=(timeout --preserve-status 60 "${RUN[@]}")
+	start_script 'for name in TERM USR2; do trap "echo $name" $name; done'
+	kill -ALRM "$SUPERVISOR"
+	wait_until has_lines "$WORK/out" 1
+	pkill -USR2 -P "$SUPERVISOR"
+	wait_until grep -q USR2 "$WORK/out"
+	end_script
+	assert_equal "$(xargs <"$WORK/out")" "TERM USR2"
+}
+
+test_an_idle_leftover_is_neither_awaited_nor_ended() {
+	set_run
+	start_script "while [ -d '$WORK' ]; do sleep 0.2; done & echo \$! >'$WORK/leftover'"
+	end_script
+	assert_contains "$WORK/err" "neither draws nor uses the GPU"
+	kill "$(<"$WORK/leftover")"
+}
+
+# It stands still for longer than an idle leftover is given.
+test_the_game_of_a_launcher_that_exits_is_measured_to_its_end() {
+	start_x
+	set_run --summary "$WORK/summary"
+	start_script "'$TOOLS/x11_game' --period 10 --frames 250 --slow-every 200 --slow 5500 &"
+	wait_until has_lines "$WORK/out" 10
+	end_script
+	assert_equal "$(grep -c ^frame "$WORK/out")" 249
+	assert_json "$WORK/summary" '.headline.name == "x11_game" and .clients[0].frames > 200'
+}
+
+test_a_signal_ends_the_wait_for_what_a_launcher_started() {
+	start_x
+	set_run
+	start_script "'$TOOLS/x11_game' --period 10 &"
+	touch "$WORK/end"
+	wait_until test ! -e "/proc/$(<"$WORK/game")"
+	kill "$SUPERVISOR"
+	await_exit "$SUPERVISOR" 7
+}
+
+# The stranger has the focus, and is even a child of the process that becomes `run`.
+test_a_stranger_is_never_the_game() {
+	start_x
+	set_run --json --interval 100 --summary "$WORK/summary"
+	RUN=(sh -c '"$0" --period 10 --focus >/dev/null & exec "$@"' "$TOOLS/x11_game" "${RUN[@]}")
+	start_script ""
+	wait_until grep -q x11_game "$WORK/out"
+	end_script
+	assert_json "$WORK/out" -s 'all(.headline == null)'
+	assert_json "$WORK/summary" '.headline == null and .clients[0].name == "x11_game"'
+	assert_lacks "$WORK/err" x11_game
+}
+
+test_a_stall_in_a_second_process_is_saved_and_summarised() {
+	add_probes
+	launch /dev/null "$WORK/err" "$OVERLAY" run --display none --interval 100 --capture-stalls 50 \
+		--output-dir "$WORK/saved" -- bash -c "
+		'$CLIENT' --name racer --seconds 60 --wait-us 5000 --threads 2 &
+		sleep 0.5; '$CLIENT' --name loader --requests 30 --wait-us 200 --last-wait-us 70000
+		until [ -e '$WORK/end' ]; do sleep 0.05; done; kill \$!"
+	at_end touch "$WORK/end"
+	wait_until has_said Saved
+	touch "$WORK/end"
+	await_exit "$STARTED"
+	grep -A 3 'and loader' "$WORK/err" | grep -q 'stalls: '
+}
+
+test_the_recording_lacks_the_name_of_a_program_that_follows_a_client() {
+	add_probes
+	ln -s /bin/true "$WORK/private"
+	launch /dev/null "$WORK/err" "$OVERLAY" record -o "$WORK/recording"
+	wait_until test -s "$WORK/recording"
+	"$CLIENT" --name racer --requests 7 -- "$WORK/private" >/dev/null
+	kill "$STARTED"
+	await_exit "$STARTED"
+	assert_lacks "$WORK/recording" private
+	"$OVERLAY" report --json "$WORK/recording" >"$WORK/report"
+	assert_json "$WORK/report" '[.clients[] | [.name, .requests, .exited]] == [["racer", 7, true]]'
+}
+
+test_the_overlay_works_under_a_library_path_that_shadows_all_its_libraries() {
+	mkdir "$WORK/lib"
+	local name
+	for name in $(ldd "$OVERLAY" | awk '$2 == "=>" && $1 != "libc.so.6" { print $1 }'); do
+		echo stale >"$WORK/lib/$name"
+	done
+	[ -e "$WORK/lib/libz.so.1" ]
+	set_run --screenshot "$WORK/panel.png"
+	LD_LIBRARY_PATH=$WORK/lib "${RUN[@]}" printenv LD_LIBRARY_PATH >"$WORK/out"
+	assert_equal "$(<"$WORK/out")" "$WORK/lib"
+	assert_png "$WORK/panel.png"
 }
 
 test_the_game_outlives_a_crash_of_the_overlay() {
 	set_run
-	start_game ""
-	kill -KILL "$(pgrep -P "$SUPERVISOR" | grep -vxF "$(cat "$WORK/game")")"
+	start_script ""
+	kill -KILL "$(pgrep -P "$SUPERVISOR" -x gpu-overlay)"
 	wait_until has_said "the overlay died"
 	kill -0 "$(cat "$WORK/game")"
-	end_game
+	end_script
 }
 
 test_the_game_outlives_ctl_quit() {
 	set_run --summary "$WORK/summary"
-	start_game ""
+	start_script ""
 	wait_until "$OVERLAY" ctl quit
 	wait_until test -e "$WORK/summary"
-	end_game
+	end_script
 }
 
 test_the_game_starts_when_the_overlay_cannot() {
 	echo 'not a setting' >"$WORK/config"
-	local fault
+	local fault unread
+	exec {unread}> >(true)
+	wait $!
 	for fault in "config=$WORK/config" "summary=$WORK/missing/summary" gpu=card99 display=x11; do
 		set_run "--$fault"
 		assert_status 7 "${RUN[@]}" sh -c 'exit 7'
+		assert_status 7 "${RUN[@]}" sh -c 'exit 7' 2>&-
+		assert_status 7 env --default-signal=PIPE "${RUN[@]}" sh -c 'exit 7' 2>&"$unread"
 	done
 }
 

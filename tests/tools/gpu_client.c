@@ -30,6 +30,7 @@ static const char usage[] =
 	"  --seconds N       stop after N seconds; SIGTERM also stops, with the JSON printed\n"
 	"  --rate N          N requests a second (default: as fast as it can)\n"
 	"  --wait-us N       wait N microseconds for each request (default: no waits)\n"
+	"  --last-wait-us N  wait this long for the last of --requests\n"
 	"  --threads N       N more threads, called waiter, wait for the same request\n"
 	"  --migrate         change CPU in the middle of each wait\n"
 	"  --hang            then begin a wait, print the JSON, and never end it\n"
@@ -48,7 +49,7 @@ static const char usage[] =
 enum { THREAD_LIMIT = 64 };
 
 static struct {
-	int64_t requests, seconds, rate, wait_us, threads, children, pid;
+	int64_t requests, seconds, rate, wait_us, last_wait_us, threads, children, pid;
 	int64_t card, class, instance, context, seqno;
 	int64_t probes, amdgpu, migrate, hang, queue, retire, vblank, linger;
 	const char *name, *thread, *rename, *gate;
@@ -281,6 +282,8 @@ static void run_requests(void)
 			abort();
 	}
 	while (tally.requests < settings.requests && !is_stopped && monotonic_ns() < end_ns) {
+		if (settings.last_wait_us && tally.requests + 1 == settings.requests)
+			settings.wait_us = settings.last_wait_us;
 		(settings.amdgpu ? run_amdgpu_job : run_i915_request)();
 		tally.requests++;
 		seqno++;
@@ -363,6 +366,7 @@ static bool read_options(int argc, char **argv)
 		{ "seconds", .number = &settings.seconds },
 		{ "rate", .number = &settings.rate },
 		{ "wait-us", .number = &settings.wait_us },
+		{ "last-wait-us", .number = &settings.last_wait_us },
 		{ "threads", .number = &settings.threads },
 		{ "children", .number = &settings.children },
 		{ "pid", .number = &settings.pid },

@@ -147,7 +147,6 @@ void waits_init(struct waits *waits, struct tasks *tasks, struct clients *client
 	waits->slot = tasks_add_user(tasks, &(struct tasks_user){
 						    .thread_size = sizeof(struct open_wait),
 						    .context = waits,
-						    .thread_execed = on_thread_left,
 						    .thread_evicted = on_thread_evicted,
 						    .thread_ended = on_thread_left,
 					    });

@@ -41,7 +41,7 @@ struct live_feed {
 
 	int64_t start_ns, interval_ns, due_ns, sensors_read_ns, catch_up_ns;
 	int64_t stop_ns; /* when to stop; once stopping, when to give up on the capture process */
-	bool needs_tracing, has_put_session, is_stopping;
+	bool has_chosen, needs_tracing, has_put_session, is_stopping;
 };
 
 static struct live_feed *live_of(struct feed *feed)
@@ -74,7 +74,8 @@ static void put_session(struct live_feed *live, int64_t time_ns)
 	own_event_put(&live->feed.sink,
 		      &(struct event){ .kind = EVENT_SESSION,
 				       .time_ns = time_ns,
-				       .session = { .version = GPU_OVERLAY_VERSION,
+				       .session = { .has_chosen = live->has_chosen,
+						    .version = GPU_OVERLAY_VERSION,
 						    .kernel = system.release } });
 	live->has_put_session = true;
 }
@@ -368,6 +369,7 @@ struct feed *live_feed_open(const struct options *options, struct capture *captu
 		.capture = capture,
 		.order = order_create(),
 		.interval_ns = options->interval_ns,
+		.has_chosen = chosen_pid != 0,
 		.needs_tracing = live_options.needs_tracing,
 	};
 	live->to_order = (struct record_sink){ put_in_order, live->order };

@@ -4,6 +4,7 @@
 #include "../save/saver.h"
 #include "analyser.h"
 #include "control.h"
+#include "game_end.h"
 #include "results.h"
 #include "waiting.h"
 
@@ -26,7 +27,8 @@ struct loop {
 	struct saver saver;
 	struct control control;
 	struct server_watch *server_watch; /* NULL if there is nothing to save when it fires */
-	int signal_fd, lifeline_fd;
+	struct game_end game_end;
+	int signal_fd, supervisor_fd;
 
 	int64_t linger_until_ns; /* how long the last picture stays */
 	bool has_feed_ended, is_quitting, is_output_full, has_failed;
@@ -44,6 +46,7 @@ static void put_record(void *context, const struct record *record)
 static void quit(struct loop *loop)
 {
 	loop->is_quitting = true;
+	game_end_finish(&loop->game_end);
 	if (!loop->has_feed_ended)
 		loop->feed->ops->stop(loop->feed);
 }
@@ -224,7 +227,7 @@ static bool is_over(const struct loop *loop)
 
 static void wait_and_answer(struct loop *loop, bool may_sleep)
 {
-	enum { FEED, WINDOWS, DISPLAY, SERVER, SIGNALS, CONTROL, SAVER, OUTPUT, LIFELINE, COUNT };
+	enum { FEED, WINDOWS, DISPLAY, SERVER, SIGNALS, CONTROL, SAVER, OUTPUT, SUPERVISOR, COUNT };
 	bool is_resting = is_feed_resting(loop);
 	struct pollfd fds[COUNT] = {
 		[FEED] = readable(is_resting ? -1 : loop->feed->fd),
@@ -235,12 +238,12 @@ static void wait_and_answer(struct loop *loop, bool may_sleep)
 		[CONTROL] = readable(loop->control.fd),
 		[SAVER] = readable(loop->saver.fd),
 		[OUTPUT] = readable(loop->results.lines ? outlet_fd(loop->results.lines) : -1),
-		[LIFELINE] = readable(loop->is_quitting ? -1 : loop->lifeline_fd),
+		[SUPERVISOR] = readable(loop->game_end.fd),
 	};
 	int64_t wake_ns = min_i64(screen_wake_ns(&loop->screen),
 				  is_resting ? loop->linger_until_ns : loop->feed->wake_ns);
 
-	wait_until(fds, COUNT, may_sleep ? wake_ns : 0);
+	wait_until(fds, COUNT, may_sleep ? min_i64(wake_ns, loop->game_end.wake_ns) : 0);
 	if (fds[SERVER].revents)
 		lose_display_server(loop);
 	if (fds[SIGNALS].revents)
@@ -251,7 +254,7 @@ static void wait_and_answer(struct loop *loop, bool may_sleep)
 		saver_collect(&loop->saver);
 	if (fds[OUTPUT].revents)
 		check_output(loop);
-	if (fds[LIFELINE].revents)
+	if (fds[SUPERVISOR].revents && game_end_hear(&loop->game_end))
 		quit(loop);
 	if (is_resting && monotonic_ns() >= loop->linger_until_ns)
 		quit(loop);
@@ -266,6 +269,8 @@ static void run(struct loop *loop, struct error *failure)
 		/* So that a terminal's scrollback gets the last picture, however soon it came. */
 		if (loop->has_feed_ended)
 			loop->screen.next_draw_ns = 0;
+		if (game_end_update(&loop->game_end, loop->feed, loop->analyser.account))
+			quit(loop);
 		saver_update(&loop->saver);
 
 		bool has_acted = update_screen(loop);
@@ -305,9 +310,11 @@ static void measure(struct loop *loop, struct error *failure)
 	if (saver_can_save_crash(&loop->saver))
 		loop->server_watch = server_watch_open();
 	loop->feed->sink = (struct record_sink){ put_record, loop };
+	game_end_init(&loop->game_end, loop->supervisor_fd);
 
 	run(loop, failure);
 
+	game_end_finish(&loop->game_end);
 	control_close(&loop->control);
 	server_watch_close(loop->server_watch);
 	saver_finish(&loop->saver);
@@ -324,13 +331,13 @@ static int64_t output_timeout_ns(const struct loop *loop)
 	return loop->feed->can_pause ? 0 : LIVE_TIMEOUT_NS;
 }
 
-int loop_run(const struct options *options, struct feed *feed, int signal_fd, int lifeline_fd)
+int loop_run(const struct options *options, struct feed *feed, int signal_fd, int supervisor_fd)
 {
 	struct loop loop = {
 		.options = options,
 		.feed = feed,
 		.signal_fd = signal_fd,
-		.lifeline_fd = lifeline_fd,
+		.supervisor_fd = supervisor_fd,
 		.linger_until_ns = deadline_after(options->duration_ns),
 	};
 	struct error error = { "" }, failure = { "" };

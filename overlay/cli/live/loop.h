@@ -7,8 +7,8 @@
 
 /*
  * Runs until the feed or the user ends it, destroys the feed and returns the exit status.
- * `lifeline_fd` is -1, or ends the overlay by becoming readable.
+ * `supervisor_fd` is -1, or the socket of game_end.h.
  */
-int loop_run(const struct options *options, struct feed *feed, int signal_fd, int lifeline_fd);
+int loop_run(const struct options *options, struct feed *feed, int signal_fd, int supervisor_fd);
 
 #endif

@@ -1,47 +1,82 @@
 /*
  * `run`: this process only supervises, so that no fault of the overlay can reach the game.
  *
- *     supervisor -+- overlay -- capture     in a session of their own
- *                 +- game -- its children   in the caller's session and process group
+ *     supervisor -+- overlay -- capture                  in a session of their own
+ *                 +- reaper -- command -- its children   in the caller's session and process group
  *
- * A socket joins the supervisor and the overlay. The overlay sends one byte on it when tracing is
- * on, and ends when the supervisor closes its side, by choice or by dying.
+ * A socket joins the supervisor to each child: see reaper.h and live/game_end.h. The overlay sends
+ * one byte on its own when it is measuring.
  */
 #include "../commands.h"
 
 #include "../live/loop.h"
 #include "../live/waiting.h"
 #include "../startup.h"
+#include "reaper.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define START_TIMEOUT_NS (10 * NS_PER_S)
 #define END_TIMEOUT_NS (20 * NS_PER_S)
-
-/* As the shell's. */
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128 };
+/* `timeout` signals its child and then the whole group. Within this time the two count as one. */
+#define SIGNAL_DELAY_NS (100 * NS_PER_MS)
 
 /* Stop and continue are not among them: they act on the whole process group by themselves. */
-static const int passed_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
-				      SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH };
+static const struct {
+	int number;
+	bool asks_to_end;
+} passed_signals[] = {
+	{ SIGHUP, true },   { SIGINT, true },   { SIGQUIT, true },  { SIGTERM, true },
+	{ SIGUSR1, false }, { SIGUSR2, false }, { SIGALRM, false }, { SIGWINCH, false },
+};
+
+struct child {
+	pid_t pid;
+	int fd; /* -1 once it has ended */
+};
 
 struct supervisor {
-	pid_t pid, overlay, game; /* 0 for one that has ended */
-	int lifeline_fd;
-	int game_status;
-	sigset_t awaited;
-	/* As we were given them. */
-	sigset_t mask;
-	struct sigaction on_child;
+	struct child reaper, overlay;
+	int signal_fd;
+	int status; /* the command's */
+	bool has_status, is_asked_to_end;
 };
+
+/* Returns as fork() does, with `fd` set on both sides. */
+static pid_t fork_child(struct child *child)
+{
+	int ends[2];
+
+	child->fd = -1;
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+		return -1;
+	child->pid = fork();
+	close(ends[child->pid != 0]);
+	if (child->pid < 0)
+		close(ends[0]);
+	else
+		child->fd = ends[child->pid == 0];
+	return child->pid;
+}
+
+/* Returns its wait status. */
+static int collect(struct child *child)
+{
+	int status = 0;
+
+	close(child->fd);
+	child->fd = -1;
+	waitpid(child->pid, &status, 0);
+	return status;
+}
 
 static int run_overlay(const struct options *options, struct capture *capture, void *context)
 {
@@ -52,13 +87,10 @@ static int run_overlay(const struct options *options, struct capture *capture, v
 	if (signal_fd < 0)
 		return fail_with(&error);
 
-	struct feed *feed =
-		live_feed_open(options, capture,
-			       (struct live_feed_options){ .chosen_pid = supervisor->pid }, &error);
-
-	send(supervisor->lifeline_fd, "", 1, MSG_NOSIGNAL);
-
-	int status = feed ? loop_run(options, feed, signal_fd, supervisor->lifeline_fd)
+	struct feed *feed = live_feed_open(
+		options, capture,
+		(struct live_feed_options){ .chosen_pid = supervisor->reaper.pid }, &error);
+	int status = feed ? loop_run(options, feed, signal_fd, supervisor->overlay.fd)
 			  : fail_with(&error);
 
 	close(signal_fd);
@@ -69,6 +101,7 @@ static int become_overlay(struct supervisor *supervisor, struct options *options
 {
 	int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
 
+	close(supervisor->reaper.fd);
 	/* Ctrl+C is for the game, which may well survive it. */
 	setsid();
 	if (nothing >= 0) {
@@ -80,120 +113,120 @@ static int become_overlay(struct supervisor *supervisor, struct options *options
 	return startup_run(options, run_overlay, supervisor);
 }
 
-/* Returns as fork() does, with `lifeline_fd` set on both sides. */
-static pid_t fork_overlay(struct supervisor *supervisor)
-{
-	int ends[2];
-
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-		return -1;
-
-	pid_t child = fork();
-
-	supervisor->lifeline_fd = ends[child == 0];
-	close(ends[child != 0]);
-	return child;
-}
-
 /* False if the overlay has neither sent a byte nor ended by then. */
-static bool await_overlay(const struct supervisor *supervisor, int64_t deadline_ns, bool *has_ended)
+static bool hear_overlay(struct supervisor *supervisor, int64_t deadline_ns)
 {
-	struct pollfd lifeline = readable(supervisor->lifeline_fd);
+	struct pollfd overlay = readable(supervisor->overlay.fd);
 	char byte;
 
-	if (!wait_until(&lifeline, 1, deadline_ns))
+	if (overlay.fd < 0 || !wait_until(&overlay, 1, deadline_ns))
 		return false;
-	*has_ended = read(lifeline.fd, &byte, 1) <= 0;
+	if (read(overlay.fd, &byte, 1) > 0)
+		return true;
+
+	int status = collect(&supervisor->overlay);
+
+	if (WIFSIGNALED(status))
+		complain("the overlay died (%s); the game is not affected",
+			 strsignal(WTERMSIG(status)));
 	return true;
 }
 
-static _Noreturn void become_game(const struct supervisor *supervisor, char **command)
+static void hear_reaper(struct supervisor *supervisor)
 {
-	sigaction(SIGCHLD, &supervisor->on_child, NULL);
-	sigprocmask(SIG_SETMASK, &supervisor->mask, NULL);
-	execvp(command[0], command);
+	if (read(supervisor->reaper.fd, &supervisor->status, sizeof(supervisor->status)) > 0) {
+		supervisor->has_status = true;
+		send(supervisor->overlay.fd, "", 1, MSG_NOSIGNAL);
+		return;
+	}
 
-	int cause = errno;
+	int status = collect(&supervisor->reaper);
 
-	complain("cannot run %s: %s", command[0], strerror(cause));
-	_exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+	if (!supervisor->has_status)
+		supervisor->status = status;
 }
 
-static bool start_game(struct supervisor *supervisor, char **command)
+static void start_game(struct supervisor *supervisor)
 {
-	sigemptyset(&supervisor->awaited);
-	sigaddset(&supervisor->awaited, SIGCHLD);
+	sigset_t passed;
+
+	sigemptyset(&passed);
 	for (size_t i = 0; i < ARRAY_LENGTH(passed_signals); i++)
-		sigaddset(&supervisor->awaited, passed_signals[i]);
-	sigprocmask(SIG_BLOCK, &supervisor->awaited, &supervisor->mask);
-	/* What a launcher leaves behind stays our descendant, and so stays the chosen game. */
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	supervisor->game = fork();
-	if (supervisor->game == 0)
-		become_game(supervisor, command);
-	if (supervisor->game < 0)
-		complain("cannot run %s: %s", command[0], strerror(errno));
-	/* A closed standard error must not cost the caller the game's status. */
-	signal(SIGPIPE, SIG_IGN);
-	return supervisor->game > 0;
+		sigaddset(&passed, passed_signals[i].number);
+	sigprocmask(SIG_BLOCK, &passed, NULL);
+	supervisor->signal_fd = signalfd(-1, &passed, SFD_NONBLOCK | SFD_CLOEXEC);
+	send(supervisor->reaper.fd, &(struct sent_signal){ 0 }, sizeof(struct sent_signal),
+	     MSG_NOSIGNAL);
 }
 
-static void reap(struct supervisor *supervisor)
+/* As after nohup. It is passed on even so, since the game may have set a handler. */
+static bool is_ignored(int number)
 {
-	int status;
+	struct sigaction action;
 
-	for (pid_t child; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
-		if (child == supervisor->game) {
-			supervisor->game = 0;
-			supervisor->game_status = status;
-		} else if (child == supervisor->overlay) {
-			supervisor->overlay = 0;
-			if (WIFSIGNALED(status))
-				complain("the overlay died (%s); the game is not affected",
-					 strsignal(WTERMSIG(status)));
-		}
+	return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+static void pass_on_signal(struct supervisor *supervisor)
+{
+	struct signalfd_siginfo arrived;
+	sigset_t same;
+
+	if (read(supervisor->signal_fd, &arrived, sizeof(arrived)) != sizeof(arrived))
+		return;
+
+	struct sent_signal sent = { (int)arrived.ssi_signo, (pid_t)arrived.ssi_pid };
+
+	wait_until(NULL, 0, deadline_after(SIGNAL_DELAY_NS));
+	sigemptyset(&same);
+	sigaddset(&same, sent.number);
+	sigtimedwait(&same, NULL, &(struct timespec){ 0 });
+	send(supervisor->reaper.fd, &sent, sizeof(sent), MSG_NOSIGNAL | MSG_DONTWAIT);
+	for (size_t i = 0; i < ARRAY_LENGTH(passed_signals); i++) {
+		if (passed_signals[i].number == sent.number && !is_ignored(sent.number))
+			supervisor->is_asked_to_end |= passed_signals[i].asks_to_end;
 	}
 }
 
-static void pass_on(const struct supervisor *supervisor, const siginfo_t *arrived)
+/* What the command leaves running is waited for only while the overlay measures it. */
+static bool is_over(const struct supervisor *supervisor)
 {
-	int number = arrived->si_signo;
-	/* A terminal signals the whole process group, but a hangup only the session's leader. */
-	bool has_reached_game = arrived->si_code == SI_KERNEL &&
-				!(number == SIGHUP && getsid(0) == supervisor->pid);
-
-	if (!has_reached_game && arrived->si_pid != supervisor->game)
-		kill(supervisor->game, number);
+	return supervisor->reaper.fd < 0 ||
+	       (supervisor->has_status &&
+		(supervisor->overlay.fd < 0 || supervisor->is_asked_to_end));
 }
 
 static void supervise(struct supervisor *supervisor)
 {
-	siginfo_t arrived;
+	while (!is_over(supervisor)) {
+		enum { SIGNALS, REAPER, OVERLAY, COUNT };
+		struct pollfd fds[COUNT] = { [SIGNALS] = readable(supervisor->signal_fd),
+					     [REAPER] = readable(supervisor->reaper.fd),
+					     [OVERLAY] = readable(supervisor->overlay.fd) };
 
-	for (reap(supervisor); supervisor->game; reap(supervisor)) {
-		int number = sigwaitinfo(&supervisor->awaited, &arrived);
-
-		if (number > 0 && number != SIGCHLD)
-			pass_on(supervisor, &arrived);
+		wait_until(fds, COUNT, NEVER);
+		if (fds[SIGNALS].revents)
+			pass_on_signal(supervisor);
+		if (fds[REAPER].revents)
+			hear_reaper(supervisor);
+		if (fds[OVERLAY].revents)
+			hear_overlay(supervisor, 0);
 	}
 }
 
-static void end_overlay(struct supervisor *supervisor)
+static void end_children(struct supervisor *supervisor)
 {
 	int64_t deadline_ns = deadline_after(END_TIMEOUT_NS);
-	bool has_ended = false;
 
-	if (!supervisor->overlay)
-		return;
-	shutdown(supervisor->lifeline_fd, SHUT_WR);
-	while (!has_ended && await_overlay(supervisor, deadline_ns, &has_ended))
+	shutdown(supervisor->overlay.fd, SHUT_WR);
+	while (hear_overlay(supervisor, deadline_ns))
 		continue;
-	if (!has_ended) {
+	if (supervisor->overlay.fd >= 0) {
 		complain("the overlay does not answer, so there is no summary");
-		kill(supervisor->overlay, SIGKILL);
-	} else {
-		waitpid(supervisor->overlay, NULL, 0);
+		kill(supervisor->overlay.pid, SIGKILL);
 	}
+	if (supervisor->reaper.fd >= 0)
+		collect(&supervisor->reaper);
 }
 
 /* A game that a signal ended is passed on by ending of the same, without a second core dump. */
@@ -216,32 +249,32 @@ static int end_like(int status)
 
 int command_run(struct options *options)
 {
-	struct supervisor supervisor = { .pid = getpid(), .lifeline_fd = -1 };
+	struct supervisor supervisor = { 0 };
+	struct sigaction on_child;
 	struct error error;
-	bool has_ended = false;
 
 	/* While SIGCHLD is ignored, children leave no status. */
-	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &supervisor.on_child);
-
-	pid_t overlay = fork_overlay(&supervisor);
-
-	if (overlay == 0)
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &on_child);
+	if (fork_child(&supervisor.reaper) == 0)
+		reaper_run(supervisor.reaper.fd, options->run_command, &on_child);
+	/* A message that cannot be written must cost neither the game nor its status. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	if (supervisor.reaper.fd < 0) {
+		complain("cannot run %s: %s", options->run_command[0], strerror(errno));
+		return EXIT_CANNOT_RUN;
+	}
+	if (fork_child(&supervisor.overlay) == 0)
 		return become_overlay(&supervisor, options);
-	if (overlay < 0)
+	if (supervisor.overlay.fd < 0)
 		complain("cannot start the overlay: %s", strerror(errno));
-	else
-		supervisor.overlay = overlay;
 	if (!privilege_drop(&error))
 		return fail_with(&error);
-	if (supervisor.overlay)
-		await_overlay(&supervisor, deadline_after(START_TIMEOUT_NS), &has_ended);
-	if (has_ended)
+	hear_overlay(&supervisor, deadline_after(START_TIMEOUT_NS));
+	start_game(&supervisor);
+	if (supervisor.overlay.fd < 0)
 		complain("starting the game without the overlay");
-
-	bool has_started = start_game(&supervisor, options->run_command);
-
-	if (has_started)
-		supervise(&supervisor);
-	end_overlay(&supervisor);
-	return has_started ? end_like(supervisor.game_status) : EXIT_CANNOT_RUN;
+	supervise(&supervisor);
+	end_children(&supervisor);
+	return end_like(supervisor.status);
 }

@@ -73,22 +73,16 @@ void saver_save_crash(struct saver *saver)
 	error_set(&request(saver)->bundle.reason, "when the X server or the compositor went away");
 }
 
-static bool has_chosen_game(const struct options *options)
-{
-	return options->pid || options->command == COMMAND_RUN;
-}
-
 /* With a game chosen only its stalls matter, and those of kernel threads never do. */
-static bool is_wanted(const struct stall *stall, const struct snapshot *interval,
-		      const struct options *options)
+static bool is_wanted(const struct stall *stall, const struct snapshot *interval)
 {
-	if (has_chosen_game(options))
-		return interval->headline && interval->headline->label.id == stall->client.id;
 	for (size_t i = 0; i < interval->client_count; i++) {
-		if (interval->clients[i].label.id == stall->client.id)
-			return !interval->clients[i].is_kernel_thread;
+		const struct client_figures *client = &interval->clients[i];
+
+		if (client->label.id == stall->client.id)
+			return interval->has_chosen ? client->is_chosen : !client->is_kernel_thread;
 	}
-	return true;
+	return !interval->has_chosen;
 }
 
 static const struct stall *find_stall(const struct saver *saver, const struct snapshot *interval)
@@ -97,7 +91,7 @@ static const struct stall *find_stall(const struct saver *saver, const struct sn
 		const struct stall *stall = &interval->stalls[i];
 
 		if (stall->duration_ns >= saver->options->capture_stalls_ns &&
-		    is_wanted(stall, interval, saver->options))
+		    is_wanted(stall, interval))
 			return stall;
 	}
 	return NULL;
@@ -109,8 +103,7 @@ static const struct stall *find_hang(const struct saver *saver, const struct sna
 		const struct stall *wait = &interval->ongoing_waits[i].so_far;
 
 		if (wait->duration_ns >= max_i64(saver->options->capture_stalls_ns, HANG_NS) &&
-		    wait->start_ns > saver->hangs_saved_until_ns &&
-		    is_wanted(wait, interval, saver->options))
+		    wait->start_ns > saver->hangs_saved_until_ns && is_wanted(wait, interval))
 			return wait;
 	}
 	return NULL;
@@ -194,7 +187,7 @@ static int32_t pid_to_photograph(const struct saver *saver)
 {
 	const struct snapshot *shown = saver->screen->snapshot;
 
-	if (!has_chosen_game(saver->options) || !saver->feed->is_saveable || shown->is_demo)
+	if (!shown->has_chosen || !saver->feed->is_saveable || shown->is_demo)
 		return 0;
 	return shown->headline ? shown->headline->label.pid : 0;
 }

@@ -198,7 +198,9 @@ static void put_opening(struct demo *demo)
 			   &(struct record){ .kind = RECORD_ENABLED, .format = demo->formats[i] });
 	put_own(demo, START_NS,
 		(struct event){ .kind = EVENT_SESSION,
-				.session = { true, GPU_OVERLAY_VERSION, "" } });
+				.session = { .is_demo = true,
+					     .version = GPU_OVERLAY_VERSION,
+					     .kernel = "" } });
 	put_own(demo, START_NS,
 		(struct event){ .kind = EVENT_ENABLED, .enabled = ENABLED_CALL_WAITS });
 	put_own(demo, START_NS,

@@ -28,7 +28,8 @@ struct task {
 
 	/* Of a process that the sink knows. */
 	char name[NAME_SIZE];
-	uint64_t start_ticks; /* 0 where unknown */
+	uint64_t start_ticks, start_stack; /* 0 where unknown */
+	int64_t exec_seen_ns;              /* when /proc first showed another program; else 0 */
 	int64_t checked_ns;
 	uint64_t losses; /* how many there had been by then */
 };
@@ -174,7 +175,8 @@ static void tell_thread(struct names *names, struct task *task, int64_t time_ns)
 	if (task->has_fork)
 		tell(names, task, RECORD_FORK, time_ns);
 	if (task->has_comm)
-		tell(names, task, RECORD_COMM, time_ns);
+		tell(names, task, task->has_exec && !task->has_fork ? RECORD_EXEC : RECORD_COMM,
+		     time_ns);
 	task->is_told = true;
 }
 
@@ -197,6 +199,7 @@ static void tell_name(struct names *names, struct task *process, int64_t time_ns
 	if (read_status_if_same(names, process->pid, process->comm, &found)) {
 		status = found;
 		process->start_ticks = found.start_ticks;
+		process->start_stack = found.start_stack;
 		procfs_read_name(procfs, process->pid, process->comm, name);
 	} else if (process->has_fork && !process->has_exec &&
 		   read_status_if_same(names, process->parent_pid, process->comm, &found)) {
@@ -221,6 +224,30 @@ static bool may_be_stale(const struct names *names, const struct task *process)
 	return !names->has_task_records || process->losses != names->losses;
 }
 
+/* The sink hears that the last program ended, and of this one only if it becomes a client. */
+static struct task *start_program(struct names *names, struct task *process, int64_t time_ns)
+{
+	struct task last = *process;
+
+	if (last.is_told && !last.has_exited)
+		tell(names, &last, RECORD_EXIT, time_ns);
+	process = start_task(names, last.pid, last.pid, last.parent_pid, last.parent_tid);
+	process->has_fork = last.has_fork;
+	process->has_exec = true;
+	process->is_chosen = last.is_chosen;
+	process->is_chosen_known = last.is_chosen_known;
+	return process;
+}
+
+/* Records are behind /proc, so those up to this moment still count for the last program. */
+static bool has_execed(struct task *process, const struct process_status *status)
+{
+	if (!process->exec_seen_ns && process->start_stack && status->start_stack &&
+	    process->start_stack != status->start_stack)
+		process->exec_seen_ns = monotonic_ns();
+	return process->exec_seen_ns != 0;
+}
+
 static void check_process(struct names *names, struct task *process, int64_t time_ns)
 {
 	struct process_status status;
@@ -231,7 +258,8 @@ static void check_process(struct names *names, struct task *process, int64_t tim
 		return;
 	if (process->start_ticks && status.start_ticks != process->start_ticks) {
 		start_task(names, process->pid, process->pid, status.parent_pid, status.parent_pid);
-	} else if (!status.is_kernel_thread && strcmp(status.comm, process->comm) != 0) {
+	} else if (!has_execed(process, &status) && !status.is_kernel_thread &&
+		   strcmp(status.comm, process->comm) != 0) {
 		memcpy(process->comm, status.comm, NAME_SIZE);
 		process->has_comm = true;
 		tell(names, process, RECORD_COMM, time_ns);
@@ -249,6 +277,8 @@ static bool introduce(struct names *names, const struct record *record)
 		check_process(names, process, record->time_ns);
 		process = task_of(names, record->pid, record->pid);
 	}
+	if (process->exec_seen_ns && record->time_ns >= process->exec_seen_ns)
+		process = start_program(names, process, record->time_ns);
 
 	bool is_new = !process->is_told;
 
@@ -264,7 +294,8 @@ static bool introduce(struct names *names, const struct record *record)
 		if (!thread->is_told)
 			tell_thread(names, thread, record->time_ns);
 	}
-	names->settled_pid = may_be_stale(names, process) ? 0 : record->pid;
+	names->settled_pid =
+		may_be_stale(names, process) || process->exec_seen_ns ? 0 : record->pid;
 	names->settled_tid = record->tid;
 	return is_new;
 }
@@ -317,25 +348,39 @@ static void put_task_record(struct names *names, const struct record *record)
 
 	struct task *task = task_of(names, record->pid, record->tid);
 
-	/* An exec by another thread ends the main one, and then takes its id. */
-	task->has_exited = record->kind == RECORD_EXIT;
-	tasks_put(&names->tasks,
-		  &(struct event){ .kind = task->has_exited ? EVENT_EXIT : EVENT_THREAD_NAME,
-				   .pid = record->pid,
-				   .tid = record->tid,
-				   .thread_name = { "", record->kind == RECORD_EXEC } });
+	if (record->kind == RECORD_EXEC)
+		task = start_program(names, task_of(names, record->pid, record->pid),
+				     record->time_ns);
+	if (record->kind == RECORD_EXIT) {
+		task->has_exited = true;
+		tasks_put(&names->tasks, &(struct event){ .kind = EVENT_EXIT,
+							  .pid = record->pid,
+							  .tid = record->tid });
+	}
 	if (task->is_told)
 		names->sink.put(names->sink.context, record);
 	if (task->has_exited)
 		return;
 	snprintf(task->comm, NAME_SIZE, "%.*s", (int)record->size, (const char *)record->data);
 	task->has_comm = true;
-	if (record->kind == RECORD_EXEC) {
-		task->has_exec = true;
-		task->name[0] = '\0'; /* the sink forgets it too, so it is told even if it stays */
-	}
 	if (task->is_told && task->pid == task->tid)
 		tell_name(names, task, record->time_ns);
+}
+
+void names_look_up(struct names *names, int32_t pid)
+{
+	struct process_status status;
+
+	if (names->has_task_records || !procfs_read_status(names->options.procfs, pid, &status))
+		return;
+
+	struct task *process = task_of(names, pid, pid);
+
+	if (!process->start_stack)
+		process->start_stack = status.start_stack;
+	if (!has_execed(process, &status))
+		read_comm(names, process);
+	is_chosen(names, pid);
 }
 
 void names_put(struct names *names, const struct record *record)

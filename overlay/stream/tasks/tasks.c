@@ -233,17 +233,9 @@ static void on_thread_name(struct tasks *tasks, const struct event *event)
 {
 	struct thread *thread = tasks_thread(tasks, event->pid, event->tid);
 
-	if (event->thread_name.is_exec) {
-		/* An exec by another thread ends the leader, and then takes over its id. */
-		if (thread->has_exited) {
-			thread->has_exited = false;
-			thread->process->living_threads++;
-			tasks->exited_count--;
-			list_move_to_end(&tasks->living, &thread->link);
-		}
-		TELL_USERS(tasks, thread_execed, thread);
-		thread->process->name_origin = NAME_FROM_PID;
-	}
+	/* Another program is another process, which shares only the pid with the last. */
+	if (event->thread_name.is_exec)
+		thread = add_process(tasks, thread->process->pid, thread->process->is_guess);
 	name_thread(tasks, thread, event->thread_name.name);
 }
 

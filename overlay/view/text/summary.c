@@ -3,6 +3,8 @@
 
 #include "wording.h"
 
+enum { OTHER_PROCESS_LIMIT = 4 };
+
 static void write_waits(FILE *out, const struct snapshot *snapshot,
 			const struct client_figures *client)
 {
@@ -65,6 +67,30 @@ static void write_client(FILE *out, const struct snapshot *snapshot,
 		fprintf(out, "  peak GPU memory %s\n", format_bytes(client->memory_bytes).text);
 }
 
+/* A game can be several processes. Those that stalled come first. */
+static void write_other_processes(FILE *out, const struct snapshot *snapshot)
+{
+	int64_t count = 0;
+
+	for (int has_stalled = 1; has_stalled >= 0; has_stalled--) {
+		for (size_t i = 0; i < snapshot->client_count; i++) {
+			const struct client_figures *client = &snapshot->clients[i];
+
+			if (!client->is_chosen || client == snapshot->headline ||
+			    (client->stalls > 0) != has_stalled ||
+			    (client->frames <= 0 && client->blocked_ns <= 0) ||
+			    count++ >= OTHER_PROCESS_LIMIT)
+				continue;
+			fprintf(out, "and %s (pid %s)\n", client->label.name,
+				format_id(client->label.pid).text);
+			write_client(out, snapshot, client);
+		}
+	}
+	if (count > OTHER_PROCESS_LIMIT)
+		fprintf(out, "and %s more, which --summary lists\n",
+			format_count(count - OTHER_PROCESS_LIMIT).text);
+}
+
 void output_summary(FILE *out, const struct snapshot *snapshot)
 {
 	const struct client_figures *client = snapshot->headline;
@@ -73,10 +99,11 @@ void output_summary(FILE *out, const struct snapshot *snapshot)
 	if (client)
 		fprintf(out, "%s (pid %s)", client->label.name, format_id(client->label.pid).text);
 	else
-		fputs("no GPU client seen", out);
+		fputs("no frames or GPU work of the game were seen", out);
 	fprintf(out, " in %s\n", format_duration(snapshot->duration_ns).text);
 	if (client)
 		write_client(out, snapshot, client);
+	write_other_processes(out, snapshot);
 	for (size_t i = 0; i < snapshot->note_count; i++) {
 		if (snapshot->notes[i].is_warning)
 			fprintf(out, "  warning: %s\n", snapshot->notes[i].text);

@@ -19,6 +19,7 @@ struct process {
 	unsigned flags;
 	const char *comm, *executable;
 	const char *arguments; /* with "|" between them */
+	int stack;
 };
 
 static struct {
@@ -122,8 +123,9 @@ static void add_process(struct process process)
 	FILE *status = create(process.pid, "stat"), *comm = create(process.pid, "comm");
 	FILE *arguments = create(process.pid, "cmdline");
 
-	fprintf(status, "%d (%s) S %d 1 1 0 -1 %u 0 0 0 0 0 0 0 0 20 0 1 0 %d 0\n", process.pid,
-		process.comm, process.parent, process.flags, process.start);
+	fprintf(status, "%d (%s) S %d 1 1 0 -1 %u 0 0 0 0 0 0 0 0 20 0 1 0 %d 0 0 0 0 0 %d 0\n",
+		process.pid, process.comm, process.parent, process.flags, process.start,
+		process.stack);
 	fprintf(comm, "%s\n", process.comm);
 	for (const char *at = process.arguments; at && *at; at++)
 		fputc(*at == '|' ? '\0' : *at, arguments);
@@ -231,16 +233,41 @@ TEST(a_client_that_has_already_gone_keeps_its_name)
 	assert_int_equal(scene.new_clients, 2);
 }
 
-TEST(a_rename_and_an_exec_rename_the_client)
+TEST(a_rename_keeps_the_client_and_an_exec_ends_it)
 {
 	add_process((struct process){ 10, 1, .comm = "launcher" });
 	submit(10);
 	assert_heard("[comm 10 launcher][10 is launcher]");
 	task(RECORD_COMM, 10, 10, "renamed");
+	task(RECORD_EXEC, 10, 10, "private");
 	task(RECORD_EXEC, 10, 10, "game");
-	assert_heard("[comm 10 renamed][10 is renamed][comm 10 game][10 is game]");
-	task(RECORD_EXEC, 10, 10, "game");
+	assert_heard("[comm 10 renamed][10 is renamed][exit 10]");
+	submit(10);
 	assert_heard("[comm 10 game][10 is game]");
+}
+
+TEST(proc_shows_an_exec_where_task_records_are_missing)
+{
+	add_process((struct process){ 10, CHOSEN_PID, .comm = "launcher", .stack = 1 });
+	submit(10);
+	assert_heard("[comm 10 launcher][10 is launcher, chosen]");
+	add_process((struct process){ 10, CHOSEN_PID, .comm = "game", .stack = 2 });
+	scene.now = monotonic_ns() - NS_PER_MS;
+	submit(10);
+	assert_heard("");
+	scene.now = monotonic_ns();
+	submit(10);
+	assert_heard("[exit 10][comm 10 game][10 is game, chosen]");
+}
+
+TEST(a_process_that_was_looked_up_in_time_is_known_after_its_end)
+{
+	add_process((struct process){ 10, CHOSEN_PID, .comm = "brief" });
+	names_look_up(scene.names, 10);
+	assert_heard("");
+	assert_int_equal(remove(path_of(10, "stat")) | remove(path_of(10, "comm")), 0);
+	submit(10);
+	assert_heard("[comm 10 brief][10 is brief, chosen]");
 }
 
 TEST(a_reused_pid_does_not_lend_its_name_to_the_earlier_owner)
@@ -320,7 +347,9 @@ int main(void)
 		IN_SCENE(programs_are_named_as_users_know_them),
 		IN_SCENE(nothing_is_told_of_tasks_that_never_use_the_gpu),
 		IN_SCENE(a_client_that_has_already_gone_keeps_its_name),
-		IN_SCENE(a_rename_and_an_exec_rename_the_client),
+		IN_SCENE(a_rename_keeps_the_client_and_an_exec_ends_it),
+		IN_SCENE(proc_shows_an_exec_where_task_records_are_missing),
+		IN_SCENE(a_process_that_was_looked_up_in_time_is_known_after_its_end),
 		IN_SCENE(a_reused_pid_does_not_lend_its_name_to_the_earlier_owner),
 		IN_SCENE(proc_shows_a_reused_pid_where_task_records_are_missing),
 		IN_SCENE(descendants_of_the_command_and_kernel_threads_are_marked),

@@ -262,7 +262,8 @@ TEST(warnings_show_with_and_without_the_breakdown)
 
 	story_put(account, 1, game, (struct event){ .kind = EVENT_LOSS, .lost = 1212 });
 	story_put(account, 1, game,
-		  (struct event){ .kind = EVENT_SESSION, .session = { true, "", "" } });
+		  (struct event){ .kind = EVENT_SESSION,
+				  .session = { .is_demo = true, .version = "", .kernel = "" } });
 
 	const struct snapshot *snapshot = story_interval(account, 500000);
 
