@@ -10,8 +10,8 @@
 #include <xcb/xcb.h>
 
 #define X11_PANEL_CLASS "gpu-overlay"
-#define X11_SHORT_PATIENCE_NS (250 * NS_PER_MS)
-#define X11_LONG_PATIENCE_NS (10 * NS_PER_S)
+#define X11_SHORT_TIMEOUT_NS (250 * NS_PER_MS)
+#define X11_LONG_TIMEOUT_NS (10 * NS_PER_S)
 
 /* Set in the type of an event that a client sent. */
 enum { X11_SENT_EVENT = 0x80 };
@@ -20,7 +20,7 @@ struct x11 {
 	xcb_connection_t *xcb;
 	const xcb_screen_t *screen;
 	int screen_number;
-	int64_t patience_ns; /* long at first; shorten it once set up */
+	int64_t timeout_ns; /* long at first; shorten it once set up */
 	bool is_late;
 	unsigned int late_sequence;
 };

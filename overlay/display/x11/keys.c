@@ -124,7 +124,7 @@ struct keys *keys_open(const struct hotkey hotkeys[HOTKEY_COUNT])
 	}
 	read_mapping(keys);
 	write_hints(keys);
-	keys->x11.patience_ns = X11_SHORT_PATIENCE_NS;
+	keys->x11.timeout_ns = X11_SHORT_TIMEOUT_NS;
 	return keys;
 }
 

@@ -246,12 +246,12 @@ static cairo_surface_t *read_screen(struct x11_display *display)
 		return NULL;
 	if (is_changed && desktop_has_compositor(x11))
 		nanosleep(&(struct timespec){ .tv_nsec = COMPOSITING_NS }, NULL);
-	x11->patience_ns = X11_LONG_PATIENCE_NS;
+	x11->timeout_ns = X11_LONG_TIMEOUT_NS;
 
 	cairo_surface_t *screen =
 		desktop_read_pixels(x11, x11->screen->root, display->monitor.area);
 
-	x11->patience_ns = X11_SHORT_PATIENCE_NS;
+	x11->timeout_ns = X11_SHORT_TIMEOUT_NS;
 	return screen;
 }
 
@@ -316,7 +316,7 @@ static bool prepare(struct x11_display *display, struct error *error)
 	watch_socket(display, EPOLL_CTL_ADD);
 	if (display->server != SERVER_XWAYLAND && keys_hints(display->keys))
 		display->base.hints = keys_hints(display->keys);
-	x11->patience_ns = X11_SHORT_PATIENCE_NS;
+	x11->timeout_ns = X11_SHORT_TIMEOUT_NS;
 	return true;
 }
 

@@ -181,7 +181,7 @@ bool windows_open(struct windows *windows, int32_t chosen_pid, const char *procf
 	x11_select_events(x11, x11->screen->root,
 			  XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY | XCB_EVENT_MASK_FOCUS_CHANGE);
 	windows_follow(windows, monotonic_ns(), 0);
-	x11->patience_ns = X11_SHORT_PATIENCE_NS;
+	x11->timeout_ns = X11_SHORT_TIMEOUT_NS;
 	return true;
 }
 

@@ -166,7 +166,7 @@ bool x_sources_open(struct x_sources *sources, struct error *error)
 		sources->extensions[i] = xcb_get_extension_data(x11->xcb, table[i].extension);
 		free(table[i].greet(x11));
 	}
-	x11->patience_ns = X11_SHORT_PATIENCE_NS;
+	x11->timeout_ns = X11_SHORT_TIMEOUT_NS;
 	return true;
 }
 

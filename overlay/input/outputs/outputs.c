@@ -25,7 +25,7 @@ struct outputs *outputs_open(void)
 	struct error unused;
 
 	if (x11_connect(x11, NULL, &unused)) {
-		x11->patience_ns = X11_SHORT_PATIENCE_NS;
+		x11->timeout_ns = X11_SHORT_TIMEOUT_NS;
 		outputs->has_randr = x11_has_extension(x11, &xcb_randr_id);
 	}
 	if (outputs->has_randr)

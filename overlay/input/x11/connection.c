@@ -11,7 +11,7 @@ bool x11_connect(struct x11 *x11, const char *name, struct error *error)
 {
 	int number = 0;
 
-	*x11 = (struct x11){ .patience_ns = X11_LONG_PATIENCE_NS };
+	*x11 = (struct x11){ .timeout_ns = X11_LONG_TIMEOUT_NS };
 	if (!name)
 		name = getenv("DISPLAY");
 	if (!name || !*name)
@@ -59,7 +59,7 @@ static bool is_answered(struct x11 *x11, unsigned int sequence, void **reply)
 
 void *x11_reply(struct x11 *x11, unsigned int sequence)
 {
-	int64_t deadline_ns = monotonic_ns() + x11->patience_ns;
+	int64_t deadline_ns = monotonic_ns() + x11->timeout_ns;
 	void *reply = NULL;
 
 	if (x11->is_late) {
