@@ -8,6 +8,15 @@
 
 enum { SETUP_LIMIT = 256 };
 
+static void drop_oldest_of_a_process(struct session *session)
+{
+	struct setup_line *line = session->setup, *last = line + --session->setup_count;
+
+	while (line < last && !line->pid)
+		line++;
+	memmove(line, line + 1, (size_t)(last - line) * sizeof(*line));
+}
+
 static void put_setup(struct session *session, const struct event *event)
 {
 	struct setup_line line = { .pid = event->pid > 0 ? event->pid : 0 };
@@ -19,9 +28,11 @@ static void put_setup(struct session *session, const struct event *event)
 	       (session->setup[place].pid != line.pid ||
 		strcmp(session->setup[place].topic, line.topic) != 0))
 		place++;
-	if (place == SETUP_LIMIT)
+	if (place == SETUP_LIMIT) {
+		drop_oldest_of_a_process(session);
 		place--;
-	else if (place == session->setup_count)
+	}
+	if (place == session->setup_count)
 		session->setup = grow_array(session->setup, &session->setup_capacity,
 					    ++session->setup_count, sizeof(line));
 	session->setup[place] = line;

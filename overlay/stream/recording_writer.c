@@ -1,9 +1,12 @@
 #include "stream/recording_writer.h"
 
+#include "stream/redactor.h"
+
 #include <stdlib.h>
 
 struct recording_writer {
 	struct byte_sink bytes;
+	struct redactor *redactor;
 	struct perf_writer *perf; /* NULL until all formats are known */
 	const struct record_format **formats;
 	size_t format_count, format_capacity;
@@ -35,6 +38,7 @@ struct recording_writer *recording_writer_create(struct byte_sink bytes)
 	struct recording_writer *writer = allocate(1, sizeof(*writer));
 
 	writer->bytes = bytes;
+	writer->redactor = redactor_create_for_user((struct record_sink){ put, writer });
 	return writer;
 }
 
@@ -44,11 +48,12 @@ void recording_writer_close(struct recording_writer *writer)
 		perf_writer_finish(writer->perf);
 		perf_writer_destroy(writer->perf);
 	}
+	redactor_destroy(writer->redactor);
 	free(writer->formats);
 	free(writer);
 }
 
 struct record_sink recording_writer_sink(struct recording_writer *writer)
 {
-	return (struct record_sink){ put, writer };
+	return redactor_sink(writer->redactor);
 }

@@ -189,7 +189,7 @@ test_progress_shows_on_a_terminal_only() {
 }
 
 test_hostile_names_stay_text_in_every_form() {
-	local names=($'\e[2J\e]0;x\a' '<b>x</b>' 'a"b,c\d' '=1+1' $'cut\xe5\x8e' $'a\xe2\x80\xaeb' '%s%n')
+	local names=($'\ec\e]0;x\a' '<b>x</b>' 'a"b,c\d' '=1+1' $'cut\xe5\x8e' $'a\xe2\x80\xaeb' '%s%n')
 	local i flag
 	for i in "${!names[@]}"; do
 		frame "${names[i]}" $((10 + i)) $((10 + i)) $((i * 100)) 1
@@ -201,7 +201,7 @@ test_hostile_names_stay_text_in_every_form() {
 		assert_equal "$(LC_ALL=C grep -cP '[\x00-\x1f]|\xe2\x80\xae' "$WORK/out$flag")" 0
 		assert_contains "$WORK/out$flag" '%s%n'
 	done
-	assert_json "$WORK/out--json" '[.clients[].name] == ["\ufffd[2J\ufffd]0;x\ufffd", "<b>x</b>",
+	assert_json "$WORK/out--json" '[.clients[].name] == ["\ufffdc\ufffd]0;x\ufffd", "<b>x</b>",
 		"a\"b,c\\d", "=1+1", "cut\ufffd\ufffd", "a\ufffdb", "%s%n"]'
 	assert_contains "$WORK/out--csv" '12,,"a""b,c\d",2,'
 	assert_contains "$WORK/out--csv" "13,,\"'=1+1\",2,"

@@ -4,6 +4,7 @@
 #include "common/own_events.h"
 #include "folder.h"
 #include "stream/recording_writer.h"
+#include "stream/redactor.h"
 
 #include <limits.h>
 #include <string.h>
@@ -116,8 +117,13 @@ static bool save_report(const struct bundle *bundle, const struct paths *paths, 
 	if (!whole_file_open(&file, paths->of[PART_REPORT], false, error))
 		return false;
 	analyser_init(&analyser, bundle->options, false);
-	flight_recorder_play(bundle->recorder,
-			     &(struct record_sink){ put_in_decoder, analyser.decoder });
+
+	struct redactor *redactor =
+		redactor_create_for_user((struct record_sink){ put_in_decoder, analyser.decoder });
+	struct record_sink sink = redactor_sink(redactor);
+
+	flight_recorder_play(bundle->recorder, &sink);
+	redactor_destroy(redactor);
 
 	struct snapshot *total = analyser_take_total(&analyser);
 

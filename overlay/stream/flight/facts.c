@@ -62,13 +62,25 @@ static void forget(struct facts *facts, uint64_t key)
 	free(fact);
 }
 
+/* Processes come and go without end, and must not push out what holds for the whole session. */
+static uint64_t key_to_forget(const struct facts *facts)
+{
+	for (struct list *link = facts->all.next; link != &facts->all; link = link->next) {
+		const struct fact *fact = CONTAINER_OF(link, struct fact, link);
+
+		if ((fact->key & UINT8_MAX) == SUBJECT_SETUP && fact->record.pid > 0)
+			return fact->key;
+	}
+	return CONTAINER_OF(facts->all.next, struct fact, link)->key;
+}
+
 static struct fact *remember(struct facts *facts, uint64_t key, const struct record *record)
 {
 	struct fact *fact = allocate(1, sizeof(*fact) + record->size);
 
 	forget(facts, key);
 	if (facts->by_key.count >= FACT_LIMIT)
-		forget(facts, CONTAINER_OF(facts->all.next, struct fact, link)->key);
+		forget(facts, key_to_forget(facts));
 	fact->key = key;
 	fact->holds_until_ns = INT64_MAX;
 	fact->record = *record;

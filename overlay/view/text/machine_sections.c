@@ -11,57 +11,6 @@
 
 enum { SPARKLINE_CELLS = 32, OA_CONTEXT_LIMIT = 16 };
 
-static void add_fact(struct grid *grid, const char *name, const char *text)
-{
-	grid_text(grid, "", name);
-	grid_text(grid, "", text);
-	grid_end_row(grid);
-}
-
-static void add_gpu(struct grid *grid, const struct gpu_figures *gpu)
-{
-	const char *parts[] = { gpu->name, gpu->driver, gpu->device,
-				gpu->is_asleep ? "asleep" : "" };
-	char text[2 * NAME_SIZE + 2 * LABEL_SIZE] = "", *end = text;
-
-	for (size_t i = 0; i < ARRAY_LENGTH(parts); i++) {
-		if (parts[i][0])
-			end = stpcpy(stpcpy(end, end > text ? ", " : ""), parts[i]);
-	}
-	if (text[0])
-		add_fact(grid, "GPU", text);
-}
-
-void write_overview(FILE *out, const struct report *report)
-{
-	const struct snapshot *snapshot = report->snapshot;
-	bool starts_late = snapshot->start_ns > snapshot->run_start_ns;
-	struct grid grid = { 0 };
-	char text[128];
-
-	snprintf(text, sizeof(text), "%s%s%s", format_duration(snapshot->duration_ns).text,
-		 starts_late ? ", from " : "",
-		 starts_late ? format_moment(snapshot, snapshot->start_ns).text : "");
-	add_fact(&grid, "Length", text);
-	snprintf(text, sizeof(text), "over the last %s, when every CPU was recorded",
-		 format_duration(snapshot->rate_duration_ns).text);
-	if (snapshot->rate_duration_ns > 0 && snapshot->rate_duration_ns < snapshot->duration_ns)
-		add_fact(&grid, "Rates", text);
-	/* Losses that nobody counted are among the warnings, so none is not said here. */
-	snprintf(text, sizeof(text), snapshot->lost_events > 0 ? "%s, and %s lost" : "%s",
-		 format_count(snapshot->events).text, format_count(snapshot->lost_events).text);
-	add_fact(&grid, "Events", text);
-	if (snapshot->kernel[0])
-		add_fact(&grid, "Kernel", snapshot->kernel);
-	for (size_t i = 0; i < snapshot->gpu_count; i++)
-		add_gpu(&grid, &snapshot->gpus[i]);
-	for (size_t i = 0; i < report->attachment_count; i++) {
-		text_clean(text, sizeof(text), report->attachments[i]);
-		add_fact(&grid, "File", text);
-	}
-	grid_write(&grid, out);
-}
-
 static void add_engine(struct grid *grid, const struct engine_figures *engine, int64_t duration_ns,
 		       bool is_whole_gpu)
 {

@@ -24,8 +24,11 @@ void write_stalls(FILE *out, const struct report *report);
 void write_requests(FILE *out, const struct report *report);
 void write_frames(FILE *out, const struct report *report);
 
-/* machine_sections.c */
+/* overview_sections.c */
 void write_overview(FILE *out, const struct report *report);
+void write_system(FILE *out, const struct report *report);
+
+/* machine_sections.c */
 void write_engines(FILE *out, const struct report *report);
 void write_gauges(FILE *out, const struct report *report);
 void write_displays(FILE *out, const struct report *report);

@@ -38,6 +38,7 @@ static const struct section {
 	bool is_detail; /* a bug report leaves it to the recording */
 } sections[] = {
 	{ "Recording", write_overview, false },
+	{ "System", write_system, false },
 	{ "Warnings", write_warnings, false },
 	{ "Still waiting at the end", write_ongoing_waits, false },
 	{ "Clients", write_clients, false },
