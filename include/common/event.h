@@ -131,7 +131,13 @@ enum gauge_kind {
 	GAUGE_TEMPERATURE, /* millidegrees Celsius */
 	GAUGE_VRAM_USED,   /* bytes */
 	GAUGE_VRAM_TOTAL,
-	GAUGE_CPU_LOAD, /* share */
+	GAUGE_CPU_LOAD,     /* share */
+	GAUGE_BUSIEST_CORE, /* share */
+	GAUGE_CPU_FREQUENCY,
+	GAUGE_CPU_TEMPERATURE,
+	GAUGE_RAM_USED,
+	GAUGE_RAM_TOTAL,
+	GAUGE_BATTERY_POWER,
 	GAUGE_KIND_COUNT,
 };
 

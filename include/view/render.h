@@ -4,6 +4,7 @@
 
 #include "analysis/account.h"
 #include "common/whole_file.h"
+#include "view/panel_settings.h"
 
 #include <cairo.h>
 #include <stdio.h>
@@ -25,12 +26,14 @@ struct panel_view {
 	const char *hints;   /* the keys that work on this display, or NULL */
 	const char *message; /* a passing line, such as where a screenshot went, or NULL; hostile */
 	bool message_is_error;
+	bool is_recording;
+	struct panel_settings settings;
 };
 
 struct panel_style {
 	double scale;              /* pixels to the point of a 96 dpi screen */
 	double opacity;            /* of the background, 0 to 1 */
-	int max_width, max_height; /* pixels; the panel shrinks or drops rows to fit; 0 for any */
+	int max_width, max_height; /* pixels; the panel drops things to fit; 0 for any */
 };
 
 /* Valid until the next draw. */

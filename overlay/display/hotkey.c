@@ -166,6 +166,7 @@ static bool share_held_keys(const struct hotkey *a, const struct hotkey *b)
 void hotkey_write_hints(char hints[HINTS_SIZE], const struct hotkey hotkeys[HOTKEY_COUNT])
 {
 	static const char *const verbs[HOTKEY_COUNT] = {
+		[ACTION_LAYOUT] = " layout",
 		[ACTION_TOGGLE] = " hide",
 		[ACTION_BREAKDOWN] = " clients",
 		[ACTION_SCREENSHOT] = " save",

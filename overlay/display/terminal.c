@@ -21,7 +21,7 @@
 #define CLEAR_LINE "\033[K"
 #define CLEAR_BELOW "\033[J"
 
-#define KEY_HINTS "h hide · c clients · s save · q quit"
+#define KEY_HINTS "l layout · h hide · c clients · s save · q quit"
 #define HIDDEN_TEXT "The panel is hidden, and measuring goes on. Press h to show it.\n"
 
 enum { ESCAPE = 033, PLAIN_COLUMNS = 100, USUAL_COLUMNS = 80, USUAL_ROWS = 24 };
@@ -224,6 +224,8 @@ static void hide(struct display *display)
 static uint32_t action_of(int key)
 {
 	switch (tolower(key)) {
+	case 'l':
+		return 1U << ACTION_LAYOUT;
 	case 'h':
 		return 1U << ACTION_TOGGLE;
 	case 'c':

@@ -60,7 +60,7 @@ test_a_wrong_command_line_exits_with_2_and_names_the_fault() {
 	assert_refused "record needs --output FILE" record
 	assert_refused "export needs --to FORMAT" export -o out file
 	assert_refused "ctl needs an action" ctl
-	assert_refused "unknown action 'hide': expected toggle, breakdown, screenshot or quit" ctl hide
+	assert_refused "unknown action 'hide': expected layout, toggle, breakdown," ctl hide
 	assert_refused "choose one of --json and --csv" report --json --csv file
 	assert_refused "a picture and text cannot share" report --json --png - file
 	assert_refused "--to must be later than --from" report --from 2 --to 1 file

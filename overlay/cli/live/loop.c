@@ -158,6 +158,8 @@ static void act(struct loop *loop, uint32_t actions)
 		screen_toggle(&loop->screen);
 		update_unwatched(loop);
 	}
+	if (actions & 1U << ACTION_LAYOUT)
+		screen_next_layout(&loop->screen);
 	if (actions & 1U << ACTION_BREAKDOWN)
 		screen_toggle_breakdown(&loop->screen);
 	if (actions & 1U << ACTION_SCREENSHOT)

@@ -62,7 +62,9 @@ bool screen_open(struct screen *screen, const struct options *options, struct er
 {
 	*screen = (struct screen){
 		.options = options->display,
-		.view = { .shows_breakdown = !options->is_compact, .sections = options->sections },
+		.view = { .shows_breakdown = !options->is_compact,
+			  .sections = options->sections,
+			  .settings = options->panel },
 		.is_hidden = options->is_hidden,
 	};
 	if (choose_terminal(&screen->options, options, error))
@@ -116,6 +118,12 @@ void screen_toggle(struct screen *screen)
 void screen_toggle_breakdown(struct screen *screen)
 {
 	screen->view.shows_breakdown = !screen->view.shows_breakdown;
+	screen->needs_drawing = true;
+}
+
+void screen_next_layout(struct screen *screen)
+{
+	screen->view.settings.layout = (screen->view.settings.layout + 1) % LAYOUT_COUNT;
 	screen->needs_drawing = true;
 }
 

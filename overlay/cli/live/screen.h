@@ -25,6 +25,7 @@ void screen_set_snapshot(struct screen *screen, struct snapshot *snapshot);
 
 void screen_toggle(struct screen *screen);
 void screen_toggle_breakdown(struct screen *screen);
+void screen_next_layout(struct screen *screen);
 
 /* For some seconds on the panel, and on standard error unless the panel is there. */
 void screen_tell(struct screen *screen, bool is_error, const char *message);

@@ -122,7 +122,7 @@ static void write_zsh_flag(FILE *out, const struct option_spec *spec)
 	fputc(']', out);
 	if (has_value)
 		fprintf(out, ":%s:", spec->value_name);
-	if (spec->choices && spec->kind == VALUE_LIST)
+	if (spec->kind == VALUE_LIST || spec->kind == VALUE_FIELDS)
 		fprintf(out, "_sequence compadd - %s", words_of(spec->choices).text);
 	else if (spec->choices)
 		fprintf(out, "(%s)", words_of(spec->choices).text);

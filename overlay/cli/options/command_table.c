@@ -1,9 +1,8 @@
 #include "option_table.h"
 
 const char *const action_words[ACTION_COUNT + 1] = {
-	[ACTION_TOGGLE] = "toggle",
-	[ACTION_BREAKDOWN] = "breakdown",
-	[ACTION_SCREENSHOT] = "screenshot",
+	[ACTION_LAYOUT] = "layout",       [ACTION_TOGGLE] = "toggle",
+	[ACTION_BREAKDOWN] = "breakdown", [ACTION_SCREENSHOT] = "screenshot",
 	[ACTION_QUIT] = "quit",
 };
 
@@ -72,11 +71,11 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
 	},
 	[COMMAND_CTL] = {
 		.name = "ctl",
-		.synopsis = "toggle|breakdown|screenshot|quit",
+		.synopsis = "layout|toggle|breakdown|screenshot|quit",
 		.summary = "control a running overlay",
-		.description = "Tells every overlay of this user to show or hide its panel, to show "
-			"or hide the breakdown, to save a screenshot, or to end. Bind it to keys where "
-			"the overlay cannot read them, as on Wayland.",
+		.description = "Tells every overlay of this user to go on to the next layout, to "
+			"show or hide its panel or the breakdown, to save a screenshot, or to end. "
+			"Bind it to keys where the overlay cannot read them, as on Wayland.",
 		.examples = "gpu-overlay ctl toggle",
 		.operand = OPERAND_ACTION,
 	},

@@ -70,6 +70,11 @@ struct option_text option_description(const struct option_spec *spec)
 	if (spec->kind == VALUE_LIST)
 		append(&out, ": all, none, or some of %s",
 		       list_choices(spec->choices, ", ", " and ").text);
+	if (spec->kind == VALUE_COLOURS)
+		append(&out, ", where NAME is %s", list_choices(colour_names, ", ", " or ").text);
+	for (size_t i = 0; spec->choice_helps && spec->choices[i]; i++)
+		append(&out, "%s%s (%s)", i ? ", " : ". They are all, none, or some of ",
+		       spec->choices[i], spec->choice_helps[i]);
 	if (spec->initial && spec->value_name)
 		append(&out, " (default: %s)", spec->initial);
 	return out;

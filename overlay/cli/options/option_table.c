@@ -45,6 +45,9 @@ static const char *const positions[] = {
 	"top-left", "top-centre", "top-right", "middle-left", "middle-centre", "middle-right",
 	"bottom-left", "bottom-centre", "bottom-right", NULL,
 };
+static const char *const layouts[] = {
+	[LAYOUT_FULL] = "full", [LAYOUT_MINIMAL] = "minimal", [LAYOUT_BAR] = "bar", NULL,
+};
 /* In the order of the bits of enum panel_section. */
 static const char *const sections[] = {
 	"graph", "stall", "threads", "engines", "sensors", "oa", NULL,
@@ -91,6 +94,13 @@ const struct option_spec option_specs[] = {
 	{ .group = GROUP_WINDOW, FLAG_AND_KEY("display"), .kind = VALUE_CHOICE, .value_name = "KIND",
 	  .choices = displays, .initial = "auto", AT(display.kind), .commands = PANEL,
 	  .help = "where the panel is shown" },
+	{ .group = GROUP_WINDOW, FLAG_AND_KEY("layout"), .kind = VALUE_CHOICE, .value_name = "LAYOUT",
+	  .choices = layouts, .initial = "full", AT(panel.layout), .commands = PANEL,
+	  .help = "the whole panel, a corner piece or one line" },
+	{ .group = GROUP_WINDOW, FLAG_AND_KEY("fields"), .kind = VALUE_FIELDS, .value_name = "LIST",
+	  .choices = field_names, .choice_helps = field_helps, .sample = "fps,frame-time,gpu-temp",
+	  AT(panel.fields), .commands = PANEL,
+	  .help = "the figures to show, in order; without it, each layout has its own" },
 	{ .group = GROUP_WINDOW, FLAG_AND_KEY("position"), .letter = 'P', .kind = VALUE_POSITION,
 	  .value_name = "WHERE", .choices = positions, .initial = "top-right", AT(display),
 	  .commands = PANEL, .help = "top, middle or bottom, then left, centre or right" },
@@ -103,6 +113,12 @@ const struct option_spec option_specs[] = {
 	{ .group = GROUP_WINDOW, FLAG_AND_KEY("opacity"), .kind = VALUE_REAL, .value_name = "N",
 	  .max = 1, .initial = "0.85", AT(display.opacity), .commands = PANEL,
 	  .help = "how much the background hides of the game, from 0 to 1" },
+	{ .group = GROUP_WINDOW, FLAG_AND_KEY("font"), .kind = VALUE_TEXT, .value_name = "FAMILY",
+	  .sample = "Noto Sans", AT(panel.font), .commands = PANEL,
+	  .help = "a font family, as fc-list names it; without it, DejaVu Sans" },
+	{ .group = GROUP_WINDOW, FLAG_AND_KEY("colours"), .kind = VALUE_COLOURS, .value_name = "LIST",
+	  .sample = "text=ffffff,background=000000", AT(panel.colours), .commands = PANEL,
+	  .help = "colours to change, each as NAME=RRGGBB" },
 	{ .group = GROUP_WINDOW, FLAG_AND_KEY("size"), .letter = 'S', .kind = VALUE_SIZE,
 	  .value_name = "WxH|N%", .sample = "640x480", AT(display), .commands = PANEL,
 	  .help = "keep the panel within this many pixels, or this share of the monitor" },
@@ -117,6 +133,9 @@ const struct option_spec option_specs[] = {
 	{ .group = GROUP_WINDOW, FLAG_AND_KEY("hidden"), SWITCH, .initial = "no", AT(is_hidden),
 	  .commands = PANEL, .help = "start with the panel hidden; measuring goes on" },
 
+	{ .group = GROUP_KEYS, .flag = "layout-key", .key = "next-layout", HOTKEY,
+	  .initial = "Shift_R+F5", AT(display.hotkeys[ACTION_LAYOUT]), .commands = PANEL,
+	  .help = "goes on to the next layout" },
 	{ .group = GROUP_KEYS, .flag = "toggle-key", .key = "toggle", HOTKEY,
 	  .initial = "Shift_R+F6", AT(display.hotkeys[ACTION_TOGGLE]), .commands = PANEL,
 	  .help = "shows or hides the panel; each of the keys may be none" },

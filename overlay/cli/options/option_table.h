@@ -50,6 +50,8 @@ enum value_kind {
 	VALUE_FOLDER,
 	VALUE_CHOICE,   /* an enum, in the order of `choices` */
 	VALUE_LIST,     /* uint32_t, a bit for each of `choices` */
+	VALUE_FIELDS,   /* struct field_list */
+	VALUE_COLOURS,  /* struct colour_settings */
 	VALUE_INTEGER,  /* any 32-bit integer */
 	VALUE_AMOUNT,   /* int64_t, the number times `unit` */
 	VALUE_COUNT,    /* int64_t */
@@ -63,14 +65,15 @@ enum value_kind {
 
 /* Texts are NULL where there is none. */
 struct option_spec {
-	const char *flag;           /* without the dashes */
-	const char *key;            /* in its group's section of the config file */
-	const char *value_name;     /* NULL if the flag takes no value */
-	const char *help;           /* a phrase */
-	const char *initial;        /* the default, as a user would type it */
-	const char *sample;         /* for the example config, where there is no default */
-	const char *implied;        /* the value of a flag that takes none */
-	const char *const *choices; /* ends in NULL */
+	const char *flag;                /* without the dashes */
+	const char *key;                 /* in its group's section of the config file */
+	const char *value_name;          /* NULL if the flag takes no value */
+	const char *help;                /* a phrase */
+	const char *initial;             /* the default, as a user would type it */
+	const char *sample;              /* for the example config, where there is no default */
+	const char *implied;             /* the value of a flag that takes none */
+	const char *const *choices;      /* ends in NULL */
+	const char *const *choice_helps; /* a phrase for each of them */
 	/* Words in earlier releases' config files, each with the choice that it now means. */
 	const char *const (*former_choices)[2];
 	const char *unit_name; /* may follow the number */
@@ -98,7 +101,7 @@ static inline bool option_is_flag_of(const struct option_spec *spec, enum comman
 }
 
 struct option_text {
-	char text[400];
+	char text[1024];
 };
 
 /* "gpu-overlay report", or "gpu-overlay-report" with that separator. */

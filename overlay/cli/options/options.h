@@ -43,6 +43,7 @@ struct options {
 	int nice;
 	struct display_options display;
 	uint32_t sections;
+	struct panel_settings panel;
 
 	struct capture_options capture;
 	const char *procfs, *sysfs; /* never NULL */

@@ -1,5 +1,6 @@
 #include "value.h"
 
+#include "panel_values.h"
 #include "placement.h"
 
 #include <locale.h>
@@ -190,6 +191,10 @@ bool value_store(struct options *options, const struct option_spec *spec, const 
 		return read_choice(target, spec, text, error);
 	case VALUE_LIST:
 		return read_list(target, spec->choices, text, error);
+	case VALUE_FIELDS:
+		return read_fields(target, text, error);
+	case VALUE_COLOURS:
+		return read_colours(target, text, error);
 	case VALUE_HOTKEY:
 		return hotkey_parse(target, text, error);
 	case VALUE_POSITION:

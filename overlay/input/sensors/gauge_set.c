@@ -20,7 +20,7 @@ struct reading *gauge_set_find(struct gauge_set *readings, enum gauge_kind kind,
 static bool is_share(enum gauge_kind kind)
 {
 	return kind == GAUGE_BUSY || kind == GAUGE_WAIT || kind == GAUGE_SEMAPHORE ||
-	       kind == GAUGE_RC6 || kind == GAUGE_CPU_LOAD;
+	       kind == GAUGE_RC6 || kind == GAUGE_CPU_LOAD || kind == GAUGE_BUSIEST_CORE;
 }
 
 void gauge_set_add(struct gauge_set *readings, enum gauge_kind kind, const char *engine,

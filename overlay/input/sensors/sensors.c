@@ -4,8 +4,8 @@
 #include "common/grant_list.h"
 #include "common/own_events.h"
 #include "common/pmu_open.h"
-#include "cpu_load.h"
 #include "drm_clients.h"
+#include "host_gauges.h"
 #include "live_oa.h"
 
 #include <errno.h>
@@ -23,7 +23,7 @@ struct sensors {
 	struct drm_clients *clients;
 	struct live_oa *oa; /* NULL without --oa */
 
-	struct cpu_load cpu_load;
+	struct host_gauges host;
 	struct pmu_gauges *rapl;
 	int rapl_failure;
 	struct file_gauges rapl_files;
@@ -71,7 +71,7 @@ struct sensors *sensors_open(const struct sensors_options *options, struct error
 	sensors->procfs = folder_open(AT_FDCWD, options->procfs);
 	sensors->sysfs = folder_open(AT_FDCWD, options->sysfs);
 	sensors->sysfs_path = duplicate_text(options->sysfs);
-	cpu_load_init(&sensors->cpu_load, sensors->procfs);
+	host_gauges_init(&sensors->host, sensors->procfs, sensors->sysfs);
 	open_gpus(sensors, grants);
 	sensors->clients = drm_clients_create(sensors->procfs, options->procfs, &sensors->gpus);
 	if (options->gpu && !gpus_choose(&sensors->gpus, options->gpu, error)) {
@@ -90,7 +90,7 @@ void sensors_close(struct sensors *sensors)
 		return;
 	live_oa_close(sensors->oa);
 	drm_clients_destroy(sensors->clients);
-	cpu_load_finish(&sensors->cpu_load);
+	host_gauges_finish(&sensors->host);
 	pmu_gauges_destroy(sensors->rapl);
 	file_gauges_finish(&sensors->rapl_files);
 	for (size_t i = 0; i < sensors->gpus.count; i++)
@@ -143,7 +143,7 @@ static void collect_machine(struct sensors *sensors, int64_t time_ns,
 {
 	struct gauge_set readings = { .count = 0 };
 
-	cpu_load_read(&sensors->cpu_load, &readings);
+	host_gauges_read(&sensors->host, sensors->shown_kinds, time_ns, &readings);
 	pmu_gauges_read(sensors->rapl, &readings);
 	file_gauges_read(&sensors->rapl_files, time_ns, &readings);
 

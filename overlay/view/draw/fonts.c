@@ -58,24 +58,43 @@ static void start_library(void)
 			   atexit(fcft_fini) == 0;
 }
 
-struct fonts *fonts_open(double scale, struct error *error)
+enum { FAMILIES_SIZE = 256 };
+
+/* In fontconfig's syntax, where a dash or a colon would end the families. */
+static void list_families(char list[FAMILIES_SIZE], const char *family)
 {
+	/* The layout is made for this one, whose digits all have one width. */
+	static const char ours[] = "DejaVu Sans,sans-serif";
+	size_t used = 0;
+
+	for (; family && *family && used + 3 + sizeof(ours) < FAMILIES_SIZE; family++) {
+		if (strchr("-:\\", *family))
+			list[used++] = '\\';
+		list[used++] = *family;
+	}
+	if (used > 0)
+		list[used++] = ',';
+	memcpy(list + used, ours, sizeof(ours));
+}
+
+struct fonts *fonts_open_family(const char *family, double scale, struct error *error)
+{
+	char families[FAMILIES_SIZE];
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	struct fonts *fonts = allocate(1, sizeof(*fonts));
 
 	pthread_once(&once, start_library);
+	list_families(families, family);
 	for (size_t i = 0; i < FACE_COUNT; i++) {
 		struct typeface *face = &fonts->faces[i];
 		char attributes[96];
 
-		/* The layout is made for this family, whose digits all have one width. */
 		face->size = (int)lround(face_styles[i].size * scale);
 		snprintf(attributes, sizeof(attributes),
 			 "pixelsize=%d:weight=%s:hintstyle=hintslight", face->size,
 			 face_styles[i].weight);
 		if (library_is_ready)
-			face->font = fcft_from_name(1, (const char *[]){ "DejaVu Sans,sans-serif" },
-						    attributes);
+			face->font = fcft_from_name(1, (const char *[]){ families }, attributes);
 		if (!face->font) {
 			fonts_close(fonts);
 			error_set(error, "cannot draw text, because fontconfig finds no font: "
@@ -118,7 +137,8 @@ int fonts_size(const struct fonts *fonts, enum face face)
 /* Latin letters and our own punctuation look the same whatever stands beside them. */
 static bool stands_alone(uint32_t code)
 {
-	return code < COMBINING_START || code == U'…' || code == U'–' || code == U'⚠';
+	return code < COMBINING_START || code == U'…' || code == U'–' || code == U'⚠' ||
+	       code == U'●';
 }
 
 /* Returns whether the text needs shaping. */

@@ -10,8 +10,14 @@ enum face { FACE_SMALL, FACE_BODY, FACE_BOLD, FACE_FIGURE, FACE_COUNT };
 
 struct fonts;
 
-/* NULL if the machine has no font. */
-struct fonts *fonts_open(double scale, struct error *error);
+/* NULL if the machine has no font. Ours stands in for a `family` that is NULL or missing. */
+struct fonts *fonts_open_family(const char *family, double scale, struct error *error);
+
+static inline struct fonts *fonts_open(double scale, struct error *error)
+{
+	return fonts_open_family(NULL, scale, error);
+}
+
 void fonts_close(struct fonts *fonts);
 
 /* The face's size in pixels. */

@@ -1,6 +1,7 @@
 #include "palette.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* The first five hues of clients follow Okabe and Ito's for colour-blind eyes, lightened. */
 static const struct {
@@ -21,12 +22,36 @@ static const struct {
 	{ 0xdcc0a0, "38;5;180" },
 };
 
-uint32_t ink_pixel(enum ink ink, double opacity)
+_Static_assert((int)INK_FIRST_CLIENT <= COLOUR_SETTING_LIMIT, "each can be set");
+
+const char *const colour_names[INK_FIRST_CLIENT + 1] = {
+	[INK_TEXT] = "text",
+	[INK_DIM] = "dim",
+	[INK_WARNING] = "warning",
+	[INK_GOOD] = "good",
+	[INK_BACKGROUND] = "background",
+};
+
+static bool is_chosen(const struct colour_settings *colours, enum ink ink)
 {
-	return (uint32_t)lround(fmin(fmax(opacity, 0), 1) * 255) << 24 | inks[ink].rgb;
+	return colours && colours->chosen >> ink & 1;
 }
 
-const char *ink_rendition(enum ink ink)
+uint32_t ink_pixel_in(const struct colour_settings *colours, enum ink ink, double opacity)
 {
-	return inks[ink].rendition;
+	return (uint32_t)lround(fmin(fmax(opacity, 0), 1) * 255) << 24 |
+	       (is_chosen(colours, ink) ? colours->rgb[ink] : inks[ink].rgb);
+}
+
+struct short_text ink_rendition(const struct colour_settings *colours, enum ink ink)
+{
+	uint32_t rgb = ink_pixel_in(colours, ink, 0);
+	struct short_text out;
+
+	if (is_chosen(colours, ink))
+		snprintf(out.text, sizeof(out.text), "38;2;%u;%u;%u", rgb >> 16, rgb >> 8 & 0xff,
+			 rgb & 0xff);
+	else
+		snprintf(out.text, sizeof(out.text), "%s", inks[ink].rendition);
+	return out;
 }

@@ -3,7 +3,10 @@
 #define VIEW_PALETTE_H
 
 #include "analysis/snapshot.h"
+#include "common/text.h"
+#include "view/panel_settings.h"
 
+/* The user can set those before the clients'. */
 enum ink {
 	INK_TEXT,
 	INK_DIM,
@@ -19,10 +22,15 @@ static inline enum ink ink_of_colour(size_t colour)
 	return (enum ink)(INK_FIRST_CLIENT + colour % COLOUR_COUNT);
 }
 
-/* ARGB, not premultiplied. */
-uint32_t ink_pixel(enum ink ink, double opacity);
+/* ARGB, not premultiplied. `colours` are the user's, or NULL. */
+uint32_t ink_pixel_in(const struct colour_settings *colours, enum ink ink, double opacity);
+
+static inline uint32_t ink_pixel(enum ink ink, double opacity)
+{
+	return ink_pixel_in(NULL, ink, opacity);
+}
 
 /* The parameters of the terminal's "select graphic rendition" sequence. */
-const char *ink_rendition(enum ink ink);
+struct short_text ink_rendition(const struct colour_settings *colours, enum ink ink);
 
 #endif

@@ -24,8 +24,7 @@ int scene_pixels(const struct scene *scene, double points)
 
 uint32_t scene_colour(const struct scene *scene, enum ink ink, double opacity)
 {
-	(void)scene;
-	return ink_pixel(ink, opacity);
+	return ink_pixel_in(scene->colours, ink, opacity);
 }
 
 /* Returns the room for its details. */

@@ -12,11 +12,12 @@
 
 #include <cairo.h>
 
-/* A zeroed scene is empty. Set the first three members before adding to it. */
+/* A zeroed scene is empty. Set the first four members before adding to it. */
 struct scene {
 	struct fonts *fonts;
 	double scale;
-	bool outlines_text; /* for a ground too faint to read it against */
+	const struct colour_settings *colours; /* NULL for ours */
+	bool outlines_text;                    /* for a ground too faint to read it against */
 
 	struct shape *shapes;
 	size_t shape_count, shape_capacity;

@@ -5,9 +5,13 @@
 
 enum { DISPLAY_LIMIT = 4, OA_CONTEXT_LIMIT = 4, OTHER_GPU_LIMIT = 3, FEW_CLIENT_ROWS = 4 };
 
+/* How long the panel says what privilege would add, and what else only needs saying once. */
+#define ADVICE_NS (15 * NS_PER_S)
+
 struct budget budget_in_full(const struct panel_view *view)
 {
-	return (struct budget){ *view, CLIENT_ROW_LIMIT, .has_facts = true };
+	return (struct budget){ *view, CLIENT_ROW_LIMIT, FIELD_LIMIT, .has_facts = true,
+				.has_news = true };
 }
 
 static bool drop_section(struct budget *budget, uint32_t section)
@@ -34,13 +38,35 @@ static bool drop(bool *is_shown)
 	return was_shown;
 }
 
-bool budget_reduce(struct budget *budget)
+static bool drop_figures(struct budget *budget)
+{
+	bool had_more = budget->figure_limit > LEADING_FIGURES;
+
+	budget->figure_limit = LEADING_FIGURES;
+	return had_more;
+}
+
+static bool reduce_full(struct budget *budget)
 {
 	return drop_client_row(budget, FEW_CLIENT_ROWS) || drop_section(budget, SECTION_THREADS) ||
 	       drop_section(budget, SECTION_SENSORS) || drop_section(budget, SECTION_ENGINES) ||
 	       drop_client_row(budget, 2) || drop(&budget->has_facts) ||
 	       drop(&budget->view.shows_breakdown) || drop_section(budget, SECTION_GRAPH) ||
-	       drop_section(budget, SECTION_STALL);
+	       drop_figures(budget) || drop_section(budget, SECTION_STALL);
+}
+
+bool budget_reduce(struct budget *budget, const struct panel_view *view)
+{
+	enum panel_layout layout = budget->view.settings.layout;
+
+	if (layout == LAYOUT_BAR)
+		return false;
+	if (layout == LAYOUT_FULL ? reduce_full(budget)
+				  : drop_figures(budget) || drop(&budget->has_news))
+		return true;
+	*budget = budget_in_full(view);
+	budget->view.settings.layout = layout == LAYOUT_FULL ? LAYOUT_MINIMAL : LAYOUT_BAR;
+	return true;
 }
 
 static void add_other_gpus(struct content *content, const struct snapshot *snapshot)
@@ -76,6 +102,27 @@ static void add_oa(struct content *content, const struct oa_figures *oa)
 			   format_share(oa->contexts[i].busy_ns, oa->duration_ns).text);
 }
 
+/* Tracing that never began makes no figure wrong, and may be the user's choice. */
+static bool is_advice(const struct note *note)
+{
+	return strcmp(note->topic, "capture") == 0;
+}
+
+/* The small layouts have no warnings, so there it is also why a game has no frames. */
+static void add_advice(struct content *content, const struct snapshot *snapshot)
+{
+	bool is_early = (double)snapshot->start_ns - (double)snapshot->run_start_ns < ADVICE_NS;
+
+	for (size_t i = 0; i < snapshot->note_count; i++) {
+		const struct note *note = &snapshot->notes[i];
+		bool is_of_frames = strcmp(note->topic, "frames") == 0;
+
+		if (note->is_warning &&
+		    (content->layout == LAYOUT_FULL ? is_early && is_advice(note) : is_of_frames))
+			text_clean(content->advice, sizeof(content->advice), note->brief);
+	}
+}
+
 static void add_warnings(struct content *content, const struct snapshot *snapshot)
 {
 	size_t count = 0;
@@ -83,7 +130,7 @@ static void add_warnings(struct content *content, const struct snapshot *snapsho
 	for (size_t i = 0; i < snapshot->note_count; i++) {
 		const struct note *note = &snapshot->notes[i];
 
-		if (!note->is_warning)
+		if (!note->is_warning || is_advice(note))
 			continue;
 		if (count < WARNING_LIMIT)
 			text_clean(content->warnings[count], sizeof(content->warnings[0]),
@@ -112,28 +159,24 @@ static void add_refresh_rates(struct phrase *phrase, const struct snapshot *snap
 static void add_footer(struct content *content, const struct snapshot *snapshot,
 		       const struct panel_view *view)
 {
-	if (view->message) {
-		text_clean(content->message, sizeof(content->message), view->message);
-		content->message_ink = view->message_is_error ? INK_WARNING : INK_GOOD;
-	} else if (view->shows_breakdown) {
-		add_refresh_rates(&content->footer.left, snapshot);
-		/* The headline speaks of missing waits, and a warning of both. */
-		if (snapshot->waits_measured && !snapshot->requests_measured)
-			phrase_add_item(&content->footer.left, INK_DIM, "requests not measured");
-		if (view->hints)
-			phrase_add_styled(&content->footer.right, INK_DIM, 0, view->hints);
-	}
+	add_refresh_rates(&content->footer.left, snapshot);
+	/* Missing waits have a warning, or the advice. */
+	if (snapshot->waits_measured && !snapshot->requests_measured)
+		phrase_add_item(&content->footer.left, INK_DIM, "requests not measured");
+	if (view->hints)
+		phrase_add_styled(&content->footer.right, INK_DIM, 0, view->hints);
 }
 
-void content_fill(struct content *content, const struct snapshot *snapshot,
-		  const struct budget *budget)
+static void add_mark(struct phrase *marks, enum ink ink, const char *text)
+{
+	phrase_add(marks, ink, "%s%s", marks->count > 0 ? "  " : "", text);
+}
+
+static void fill_full(struct content *content, const struct snapshot *snapshot,
+		      const struct budget *budget)
 {
 	const struct panel_view *view = &budget->view;
 
-	memset(content, 0, sizeof(*content));
-	headline_fill(&content->headline, snapshot);
-	if (view->sections & SECTION_GRAPH)
-		graph_fill(&content->graph, snapshot);
 	if (view->sections & SECTION_STALL)
 		stall_line_fill(&content->stall, snapshot);
 	if (view->shows_breakdown)
@@ -146,6 +189,65 @@ void content_fill(struct content *content, const struct snapshot *snapshot,
 		add_other_gpus(content, snapshot);
 	if (budget->has_facts && view->sections & SECTION_OA && snapshot->oa.is_measured)
 		add_oa(content, &snapshot->oa);
+	if (view->shows_breakdown && !view->message)
+		add_footer(content, snapshot, view);
+}
+
+static void add_status(struct content *content)
+{
+	struct phrase *status = &content->status;
+
+	if (content->message[0]) {
+		phrase_add_styled(status, content->message_ink, 0, content->message);
+	} else if (content->news.title.count > 0) {
+		*status = content->news.title;
+		if (content->news.detail[0])
+			phrase_add(status, INK_TEXT, ": %s", content->news.detail);
+	} else if (content->warning_count > 0) {
+		phrase_add_styled(status, INK_WARNING, 0, content->warnings[0]);
+	} else {
+		*status = content->headline.verdict;
+	}
+}
+
+static void fill_small(struct content *content, const struct snapshot *snapshot,
+		       const struct budget *budget)
+{
+	if (content->warning_count > 0)
+		add_mark(&content->marks, INK_WARNING, "⚠");
+	if (budget->has_news && budget->view.sections & SECTION_STALL)
+		news_fill(&content->news, snapshot);
+	if (content->layout == LAYOUT_BAR)
+		add_status(content);
+	if (!budget->has_news)
+		content->advice[0] = content->message[0] = '\0';
+}
+
+void content_fill(struct content *content, const struct snapshot *snapshot,
+		  const struct budget *budget)
+{
+	const struct panel_view *view = &budget->view;
+
+	memset(content, 0, sizeof(*content));
+	content->layout = view->settings.layout;
+	headline_fill(&content->headline, snapshot);
+	figures_fill(&content->figures, snapshot, &view->settings);
+	if (content->figures.count > budget->figure_limit)
+		content->figures.count = budget->figure_limit;
+	if (snapshot->is_demo)
+		add_mark(&content->marks, INK_TEXT, "DEMO");
+	if (view->is_recording)
+		add_mark(&content->marks, INK_WARNING, "● REC");
+	if (view->sections & SECTION_GRAPH)
+		graph_fill(&content->graph, snapshot);
+	if (view->message) {
+		text_clean(content->message, sizeof(content->message), view->message);
+		content->message_ink = view->message_is_error ? INK_WARNING : INK_GOOD;
+	}
 	add_warnings(content, snapshot);
-	add_footer(content, snapshot, view);
+	add_advice(content, snapshot);
+	if (content->layout == LAYOUT_FULL)
+		fill_full(content, snapshot, budget);
+	else
+		fill_small(content, snapshot, budget);
 }

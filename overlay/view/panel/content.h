@@ -16,6 +16,7 @@ enum {
 	ROW_LIMIT = CLIENT_ROW_LIMIT + THREAD_ROW_LIMIT + 1,
 	CHART_SERIES_LIMIT = 3,
 	TILE_LIMIT = 20,
+	LEADING_FIGURES = 2,
 	FACT_LIMIT = 6,
 	WARNING_LIMIT = 4,
 	WARNING_LINE_LIMIT = 2,
@@ -27,14 +28,36 @@ struct line {
 	struct phrase left, right;
 };
 
-struct headline {
-	struct line title; /* the client, and its GPU */
-	bool is_demo;
-	struct short_text figure, fps;
-	bool has_figure, has_fps; /* otherwise the text stands in for a figure */
+/* One of the chosen fields: "GPU 97%", "1% low 66 fps". Texts are "" where there is none. */
+struct figure {
+	const char *group, *label, *unit;
+	struct short_text value;
+	const char *widest; /* of its usual values */
+};
+
+struct figures {
+	struct figure items[FIELD_LIMIT];
+	size_t count;
+	bool has_first; /* the first field that was asked for was measured */
+};
+
+/* How the client stands with the GPU: "41% blocked on GPU". */
+struct share {
+	struct short_text value; /* "" for none */
 	const char *caption;
 	struct phrase aside; /* what the figure leaves out */
-	struct phrase verdict, low;
+};
+
+struct headline {
+	struct line title; /* the client, and its GPU */
+	struct share share;
+	struct phrase verdict;
+};
+
+/* What the small layouts say for a few seconds. */
+struct news {
+	struct phrase title; /* empty for none */
+	char detail[PHRASE_TEXT_SIZE];
 };
 
 /* Series on one axis, back to front. */
@@ -65,6 +88,9 @@ enum column {
 
 extern const char *const column_titles[COLUMN_COUNT];
 
+/* A narrow table keeps the first of these. */
+extern const enum column columns_by_worth[COLUMN_COUNT];
+
 enum row_kind { ROW_CLIENT, ROW_THREAD, ROW_OTHERS };
 
 struct row {
@@ -93,7 +119,12 @@ struct tile {
 };
 
 struct content {
+	enum panel_layout layout;
 	struct headline headline;
+	struct figures figures;
+	struct phrase marks; /* of the demo, of a recording, and of warnings that have no room */
+	struct news news;
+	struct phrase status; /* of the bar: the message, the news or the verdict */
 	struct graph graph;
 	struct line stall; /* empty when not shown */
 	struct table table;
@@ -103,6 +134,7 @@ struct content {
 	size_t fact_count;
 	char warnings[WARNING_LIMIT][128];
 	size_t warning_count;
+	char advice[128];   /* what would measure more, at the start of a run */
 	struct line footer; /* refresh rates, and hints */
 	char message[640];  /* takes the footer's place */
 	enum ink message_ink;
@@ -112,24 +144,34 @@ struct content {
 struct budget {
 	struct panel_view view;
 	size_t client_rows;
-	bool has_facts;
+	size_t figure_limit;
+	bool has_facts, has_news;
 };
 
 struct budget budget_in_full(const struct panel_view *view);
 
-/* Gives up the least important part that is left. False when only the essentials are. */
-bool budget_reduce(struct budget *budget);
+/* Gives up the least important part that is left, or else the layout. False once it is the bar. */
+bool budget_reduce(struct budget *budget, const struct panel_view *view);
 
 void content_fill(struct content *content, const struct snapshot *snapshot,
 		  const struct budget *budget);
 
 /* The parts of content_fill(). Each takes zeroed content. */
 void headline_fill(struct headline *headline, const struct snapshot *snapshot);
+void figures_fill(struct figures *figures, const struct snapshot *snapshot,
+		  const struct panel_settings *settings);
+void news_fill(struct news *news, const struct snapshot *snapshot);
 void stall_line_fill(struct line *line, const struct snapshot *snapshot);
 void graph_fill(struct graph *graph, const struct snapshot *snapshot);
 void table_fill(struct table *table, const struct snapshot *snapshot, const struct budget *budget);
 void engine_tiles_fill(struct content *content, const struct snapshot *snapshot);
 void sensor_tiles_fill(struct content *content, const struct snapshot *snapshot);
+
+/* The words before a figure's value, and all of it. `before` is its left neighbour, or NULL. */
+void describe_label(struct phrase *phrase, const struct figure *figure,
+		    const struct figure *before);
+void describe_figure(struct phrase *phrase, const struct figure *figure,
+		     const struct figure *before, unsigned flags);
 
 /* "Intel Arc A750 · i915 · 96% · 2400 MHz" */
 void describe_gpu(struct phrase *phrase, const struct gpu_figures *gpu, int64_t duration_ns);
@@ -142,6 +184,12 @@ double round_up_plainly(double value);
 
 /* Whether any wait of the client shows, in this interval or in its history. */
 bool has_visible_waits(const struct client_figures *client);
+
+/* "blocked", or "work outstanding" where only helpers wait. */
+const char *blocked_name(const struct client_figures *client);
+
+/* The leading GPU's, or else the machine's; NULL if it was not read. */
+const struct gauge_figures *find_gauge(const struct snapshot *snapshot, enum gauge_kind kind);
 
 /* On one scale for all rows: blocked time, or requests where nobody is seen to wait. */
 void sparks_fill(struct table *table, const struct snapshot *snapshot);

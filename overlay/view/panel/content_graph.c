@@ -91,7 +91,7 @@ static void set_rule(struct graph *graph, struct short_text label)
 	graph->rule_label = label;
 }
 
-static const char *blocked_name(const struct client_figures *client)
+const char *blocked_name(const struct client_figures *client)
 {
 	return client->only_helpers_wait ? "work outstanding" : "blocked";
 }

@@ -19,20 +19,25 @@ static const struct gauge_figures *whole_gpu_gauge(const struct gpu_figures *gpu
 	return snapshot_gauge(gpu->gauges, gpu->gauge_count, kind, "");
 }
 
-void describe_gpu(struct phrase *phrase, const struct gpu_figures *gpu, int64_t duration_ns)
+static void name_gpu(struct phrase *phrase, const struct gpu_figures *gpu)
 {
-	const struct gauge_figures *busy = whole_gpu_gauge(gpu, GAUGE_BUSY);
-	const struct gauge_figures *clock = whole_gpu_gauge(gpu, GAUGE_FREQUENCY);
-
 	phrase_add_styled(phrase, INK_DIM, SPAN_ELASTIC, gpu->name[0] ? gpu->name : gpu->device);
 	if (phrase->count == 0)
 		phrase_add(phrase, INK_DIM, "GPU");
 	if (gpu->driver[0])
 		phrase_add_item(phrase, INK_DIM, "%s", gpu->driver);
-	if (gpu->is_asleep) {
+	if (gpu->is_asleep)
 		phrase_add_item(phrase, INK_DIM, "asleep");
+}
+
+void describe_gpu(struct phrase *phrase, const struct gpu_figures *gpu, int64_t duration_ns)
+{
+	const struct gauge_figures *busy = whole_gpu_gauge(gpu, GAUGE_BUSY);
+	const struct gauge_figures *clock = whole_gpu_gauge(gpu, GAUGE_FREQUENCY);
+
+	name_gpu(phrase, gpu);
+	if (gpu->is_asleep)
 		return;
-	}
 	if (busy)
 		phrase_add_item(phrase, INK_DIM, "%s", format_share(busy->value, SHARE_WHOLE).text);
 	else if (gpu->busy_ns >= 0)
@@ -43,55 +48,43 @@ void describe_gpu(struct phrase *phrase, const struct gpu_figures *gpu, int64_t 
 				format_gauge(GAUGE_FREQUENCY, clock->value).text);
 }
 
-static void set_figure(struct headline *headline, struct short_text figure, const char *caption)
+static void set_share(struct share *share, struct short_text value, const char *caption)
 {
-	headline->figure = figure;
-	headline->has_figure = true;
-	headline->caption = caption;
-}
-
-static void set_no_figure(struct headline *headline, bool waits_measured)
-{
-	headline->figure = waits_measured ? (struct short_text){ "–" } : format_count(NOT_MEASURED);
-	headline->caption = waits_measured ? "no GPU waits seen" : "waits not measured";
+	share->value = value;
+	share->caption = caption;
 }
 
 /* A game can block where we cannot see, so no visible wait is never worded as "0% blocked". */
-static void set_blocked_share(struct headline *headline, const struct snapshot *snapshot)
+static void set_blocked_share(struct share *share, const struct snapshot *snapshot)
 {
 	const struct client_figures *client = snapshot->headline;
 	struct short_text any = format_share(client->blocked_ns, snapshot->duration_ns);
 	struct short_text direct = format_share(client->direct_blocked_ns, snapshot->duration_ns);
 
 	if (client->blocked_ns <= 0) {
-		set_no_figure(headline, true);
-		headline->caption = "no GPU waits seen just now";
+		set_share(share, (struct short_text){ "–" }, "no GPU waits just now");
 	} else if (client->only_helpers_wait || client->direct_blocked_ns <= 0) {
-		set_figure(headline, any, "GPU work outstanding");
+		set_share(share, any, "GPU work outstanding");
 	} else {
-		set_figure(headline, direct, "blocked on GPU");
+		set_share(share, direct, "blocked on GPU");
 		if (strcmp(any.text, direct.text) != 0)
-			phrase_add(&headline->aside, INK_DIM, "GPU work outstanding %s", any.text);
+			phrase_add(&share->aside, INK_DIM, "work outstanding %s", any.text);
 	}
 }
 
-/* Without waits, the next best figure leads, and the aside says that it is not the usual one. */
-static void set_substitute(struct headline *headline, const struct snapshot *snapshot)
+/* Without waits, the next best figure stands in, if there is one. */
+static void set_substitute(struct share *share, const struct snapshot *snapshot)
 {
 	const struct client_figures *client = snapshot->headline;
 
-	set_no_figure(headline, snapshot->waits_measured);
-
-	const char *reason = headline->caption;
-
 	if (client->busy_share >= 0)
-		set_figure(headline, format_share(client->busy_share, SHARE_WHOLE), "GPU busy");
+		set_share(share, format_share(client->busy_share, SHARE_WHOLE), "GPU busy");
 	else if (snapshot->requests_measured && client->for_rates.requests > 0)
-		set_figure(headline,
-			   format_rate(client->for_rates.requests, snapshot->rate_duration_ns),
-			   "requests/s");
-	if (headline->has_figure)
-		phrase_add(&headline->aside, INK_DIM, "%s", reason);
+		set_share(share,
+			  format_rate(client->for_rates.requests, snapshot->rate_duration_ns),
+			  "requests/s");
+	if (snapshot->waits_measured)
+		phrase_add(&share->aside, INK_DIM, "no GPU waits seen");
 }
 
 static void describe_verdict(struct phrase *phrase, const struct verdict *verdict)
@@ -109,40 +102,23 @@ static void describe_verdict(struct phrase *phrase, const struct verdict *verdic
 		phrase_add_client(phrase, &verdict->held_up_by, SPAN_BOLD);
 }
 
-static void set_frames(struct headline *headline, const struct client_figures *client)
-{
-	headline->has_fps = client->frames >= 0;
-	if (client->frames == 0)
-		headline->fps = format_count(0);
-	else if (client->frames > 0)
-		headline->fps = format_rate(1, client->frame_mean_ns);
-	if (client->frame_low_ns > 0)
-		phrase_add(&headline->low, INK_DIM, "1%% low %s fps",
-			   format_rate(1, client->frame_low_ns).text);
-}
-
 void headline_fill(struct headline *headline, const struct snapshot *snapshot)
 {
 	const struct client_figures *client = snapshot->headline;
 
-	headline->is_demo = snapshot->is_demo;
-	headline->fps = format_count(NOT_MEASURED);
 	if (snapshot->gpu_count > 0)
-		describe_gpu(&headline->title.right, &snapshot->gpus[0],
-			     snapshot->rate_duration_ns);
+		name_gpu(&headline->title.right, &snapshot->gpus[0]);
 	if (!client) {
 		phrase_add_styled(&headline->title.left, INK_TEXT, SPAN_BOLD, "gpu-overlay");
-		set_no_figure(headline, snapshot->waits_measured);
 		return;
 	}
 	phrase_add_client(&headline->title.left, &client->label, SPAN_BOLD);
 	if (client->has_exited)
 		phrase_add(&headline->title.left, INK_DIM, " exited");
 	if (snapshot->waits_measured && has_visible_waits(client))
-		set_blocked_share(headline, snapshot);
+		set_blocked_share(&headline->share, snapshot);
 	else
-		set_substitute(headline, snapshot);
-	set_frames(headline, client);
+		set_substitute(&headline->share, snapshot);
 	describe_verdict(&headline->verdict, &snapshot->verdict);
 }
 
@@ -203,4 +179,13 @@ void stall_line_fill(struct line *line, const struct snapshot *snapshot)
 	int64_t end_ns = add_saturating(stall->start_ns, stall->duration_ns);
 
 	describe_age(&line->right, ((double)now_ns - (double)end_ns) / NS_PER_S);
+}
+
+void news_fill(struct news *news, const struct snapshot *snapshot)
+{
+	const struct stall *stall = &snapshot->latest_stall;
+
+	if (stall->duration_ns > 0 &&
+	    add_saturating(stall->start_ns, stall->duration_ns) > snapshot->start_ns - 4 * NS_PER_S)
+		describe_stall(&news->title, stall);
 }

@@ -12,13 +12,17 @@ const char *const column_titles[COLUMN_COUNT] = {
 	[COLUMN_LONGEST] = "LONGEST", [COLUMN_BUSY] = "GPU",      [COLUMN_MEMORY] = "MEMORY",
 };
 
-struct figures {
+const enum column columns_by_worth[COLUMN_COUNT] = {
+	COLUMN_BLOCKED, COLUMN_REQUESTS, COLUMN_LONGEST, COLUMN_WAITS, COLUMN_BUSY, COLUMN_MEMORY,
+};
+
+struct cells {
 	int64_t of[COLUMN_COUNT];
 };
 
-static struct figures figures_of_client(const struct client_figures *client)
+static struct cells cells_of_client(const struct client_figures *client)
 {
-	return (struct figures){ {
+	return (struct cells){ {
 		[COLUMN_REQUESTS] = client->for_rates.requests,
 		[COLUMN_WAITS] = client->for_rates.waits,
 		[COLUMN_BLOCKED] = client->for_rates.blocked_ns,
@@ -35,7 +39,7 @@ static int64_t per_second(int64_t ns, int64_t duration_ns)
 	return (int64_t)fmin((double)ns * NS_PER_S / (double)duration_ns, 1e18);
 }
 
-static void set_cells(struct row *row, const struct figures *figures, int64_t duration_ns)
+static void set_cells(struct row *row, const struct cells *figures, int64_t duration_ns)
 {
 	const int64_t *of = figures->of;
 
@@ -142,7 +146,7 @@ static void add_client(struct table *table, const struct snapshot *snapshot,
 		       const struct client_figures *client)
 {
 	struct row *row = add_row(table, ROW_CLIENT, ink_of_colour(client->label.colour));
-	struct figures figures = figures_of_client(client);
+	struct cells figures = cells_of_client(client);
 	char name[NAME_SIZE];
 
 	client_name(name, &client->label);
@@ -161,7 +165,7 @@ static void add_thread(struct table *table, const struct snapshot *snapshot,
 {
 	struct row *row =
 		add_row(table, ROW_THREAD, ink_of_colour(snapshot->headline->label.colour));
-	struct figures figures = { {
+	struct cells figures = { {
 		[COLUMN_REQUESTS] = thread->requests,
 		[COLUMN_WAITS] = thread->waits,
 		[COLUMN_BLOCKED] = thread->blocked_ns,
@@ -213,7 +217,7 @@ static void add_others(struct table *table, const struct snapshot *snapshot,
 		       const struct client_figures **chosen, size_t count)
 {
 	struct row *row = add_row(table, ROW_OTHERS, INK_DIM);
-	struct figures sum;
+	struct cells sum;
 
 	for (size_t column = 0; column < COLUMN_COUNT; column++)
 		sum.of[column] = NOT_MEASURED;
@@ -221,7 +225,7 @@ static void add_others(struct table *table, const struct snapshot *snapshot,
 		if (is_among(&snapshot->clients[i], chosen, count))
 			continue;
 
-		struct figures figures = figures_of_client(&snapshot->clients[i]);
+		struct cells figures = cells_of_client(&snapshot->clients[i]);
 
 		for (size_t column = 0; column < COLUMN_COUNT; column++) {
 			int64_t *total = &sum.of[column], value = figures.of[column];

@@ -101,8 +101,7 @@ void engine_tiles_fill(struct content *content, const struct snapshot *snapshot)
 			   why_unread(snapshot));
 }
 
-/* The leading GPU's, or else the machine's. */
-static const struct gauge_figures *find_gauge(const struct snapshot *snapshot, enum gauge_kind kind)
+const struct gauge_figures *find_gauge(const struct snapshot *snapshot, enum gauge_kind kind)
 {
 	const struct gpu_figures *gpu = snapshot->gpus;
 	const struct gauge_figures *gauge =

@@ -1,14 +1,16 @@
+/* The full layout, top to bottom, and the pieces that the other layouts share. */
 #include "layout.h"
 
 enum {
 	MARGIN = 14,
 	GAP = 10,
-	FPS_LEFT = 240,
+	SHARE_LEFT = 160,
+	SHARE_WIDTH = 190,
+	NARROWEST_VERDICT = 110,
 	GRAPH_HEIGHT = 74,
 	GRAPH_GUTTER = 52,
 	TILE_HEIGHT = 36,
 	TILES_ACROSS = 2,
-	SMALL_LINE = 15,
 };
 
 void layout_line(const struct layout *layout, struct slot slot, const struct line *line)
@@ -41,74 +43,71 @@ void layout_meter(const struct layout *layout, struct box box, int16_t point, en
 	scene_add_plate(layout->scene, box, px(layout, 2), ink, 0.8);
 }
 
-static int place_demo_badge(const struct layout *layout, int left, int baseline)
-{
-	int width = fonts_width(layout->scene->fonts, FACE_SMALL, "DEMO") + px(layout, GAP);
-
-	scene_add_plate(layout->scene,
-			(struct box){ left, baseline - px(layout, 11), left + width,
-				      baseline + px(layout, 2) },
-			px(layout, 3), INK_TEXT, 0.92);
-	scene_add_text(layout->scene,
-		       (struct slot){ left, left + width, baseline - px(layout, 1), FACE_SMALL,
-				      ANCHOR_MIDDLE },
-		       INK_BACKGROUND, "DEMO");
-	return width;
-}
-
 /* The client's name takes up to two fifths of the line, and more if the GPU's leaves room. */
-static void place_title(struct layout *layout, const struct headline *headline)
+static void place_title(struct layout *layout, const struct content *content)
 {
-	struct slot name = next_line(layout, 23, FACE_BODY), gpu = name;
+	const struct line *title = &content->headline.title;
+	struct slot name = next_line(layout, 23, FACE_BODY), rest = name;
 	int width = layout->right - layout->left, gap = px(layout, GAP);
-	int spare = width - scene_measure(layout->scene, FACE_SMALL, &headline->title.right) -
-		    px(layout, headline->is_demo ? 70 : 20);
+	int spare = width - scene_measure(layout->scene, FACE_SMALL, &title->right) -
+		    scene_measure(layout->scene, FACE_SMALL, &content->marks) - 3 * gap;
 
 	name.right = name.left + (int)max_i64(width * 2 / 5, spare);
-	gpu.left += scene_add_phrase(layout->scene, name, &headline->title.left) + gap;
-	if (headline->is_demo)
-		gpu.left += place_demo_badge(layout, gpu.left, gpu.baseline) + gap;
-	gpu.face = FACE_SMALL;
-	gpu.anchor = ANCHOR_RIGHT;
-	scene_add_phrase(layout->scene, gpu, &headline->title.right);
+	rest.left += scene_add_phrase(layout->scene, name, &title->left) + gap;
+	rest.face = FACE_SMALL;
+	if (content->marks.count > 0) {
+		struct box badge = {
+			rest.left, rest.baseline - px(layout, 11),
+			rest.left + gap + scene_measure(layout->scene, FACE_SMALL, &content->marks),
+			rest.baseline + px(layout, 3)
+		};
+
+		scene_add_plate(layout->scene, badge, px(layout, 3), INK_TEXT, 0.16);
+		scene_add_phrase(layout->scene,
+				 (struct slot){ badge.left, badge.right, rest.baseline, FACE_SMALL,
+						ANCHOR_MIDDLE },
+				 &content->marks);
+		rest.left = badge.right + gap;
+	}
+	rest.anchor = ANCHOR_RIGHT;
+	scene_add_phrase(layout->scene, rest, &title->right);
 }
 
-/* Returns the room beside it. That starts in the same place for one digit as for two. */
-static struct slot place_figure(const struct layout *layout, struct slot slot, const char *text,
-				bool is_measured, const char *narrowest)
+/* Returns where it ends. */
+static int place_share(const struct layout *layout, struct slot slot, const struct share *share)
 {
-	int width = scene_add_text(layout->scene, slot, is_measured ? INK_TEXT : INK_DIM, text);
+	struct slot caption = layout_large(layout, slot, share->value.text, INK_TEXT, "00%");
+	struct slot aside = caption;
 
-	if (is_measured)
-		width = (int)max_i64(width,
-				     fonts_width(layout->scene->fonts, FACE_FIGURE, narrowest));
-	slot.left += width + px(layout, 7);
-	slot.face = FACE_BODY;
-	return slot;
+	aside.baseline -= px(layout, 13);
+	aside.face = FACE_SMALL;
+	scene_add_phrase(layout->scene, aside, &share->aside);
+	return caption.left + scene_add_text(layout->scene, caption, INK_DIM, share->caption);
 }
 
-static void place_figures(struct layout *layout, const struct headline *headline)
+/* What was measured leads: the first field, else the client's share, else any other field. */
+static void place_figures(struct layout *layout, const struct content *content)
 {
-	struct scene *scene = layout->scene;
-	struct slot share = next_line(layout, 33, FACE_FIGURE), fps = share;
-	int upper_baseline = share.baseline - px(layout, 15);
+	const struct figures *figures = &content->figures;
+	const struct share *share = &content->headline.share;
+	bool has_share = share->value.text[0];
+	struct slot slot = next_line(layout, 33, FACE_BODY);
+	size_t placed = 0;
 
-	fps.left += px(layout, FPS_LEFT);
-	share.right = fps.left - px(layout, 4);
-	share = place_figure(layout, share, headline->figure.text, headline->has_figure, "00%");
-	scene_add_text(scene, share, INK_DIM, headline->caption);
-	share.baseline = upper_baseline;
-	share.face = FACE_SMALL;
-	scene_add_phrase(scene, share, &headline->aside);
-
-	fps = place_figure(layout, fps, headline->fps.text, headline->has_fps, "00");
-
-	struct slot verdict = { fps.left, fps.right, upper_baseline, FACE_BODY, ANCHOR_RIGHT };
-
-	fps.left += scene_add_text(scene, fps, INK_DIM, "fps") + px(layout, GAP);
-	fps.anchor = ANCHOR_RIGHT;
-	scene_add_phrase(scene, fps, &headline->low);
-	scene_add_phrase(scene, verdict, &headline->verdict);
+	if (figures->has_first || (figures->count > 0 && !has_share)) {
+		placed = layout_lead(layout, &slot, figures);
+		slot.left = (int)max_i64(slot.left + px(layout, GAP),
+					 layout->left + px(layout, SHARE_LEFT));
+	}
+	if (has_share &&
+	    (placed == 0 || slot.right - slot.left >= px(layout, SHARE_WIDTH + NARROWEST_VERDICT)))
+		slot.left = place_share(layout, slot, share) + px(layout, GAP);
+	slot.anchor = ANCHOR_RIGHT;
+	scene_add_phrase(layout->scene, slot, &content->headline.verdict);
+	if (placed == 0 && !has_share && content->headline.verdict.count == 0)
+		layout->y -= px(layout, 33);
+	layout->y += px(layout, 2);
+	layout_figure_lines(layout, figures, placed);
 }
 
 static void place_chart(const struct layout *layout, struct box box, const struct chart *chart)
@@ -235,7 +234,8 @@ static void place_footer(struct layout *layout, const struct line *footer)
 static void place_foot(struct layout *layout, const struct content *content)
 {
 	if (content->fact_count == 0 && content->warning_count == 0 && !content->message[0] &&
-	    content->footer.left.count == 0 && content->footer.right.count == 0)
+	    !content->advice[0] && content->footer.left.count == 0 &&
+	    content->footer.right.count == 0)
 		return;
 	layout_divider(layout);
 	for (size_t i = 0; i < content->fact_count; i++)
@@ -244,19 +244,19 @@ static void place_foot(struct layout *layout, const struct content *content)
 	for (size_t i = 0; i < content->warning_count; i++)
 		layout_paragraph(layout, "⚠", content->warnings[i], INK_WARNING,
 				 WARNING_LINE_LIMIT);
+	layout_paragraph(layout, NULL, content->advice, INK_DIM, WARNING_LINE_LIMIT);
 	place_footer(layout, &content->footer);
 	layout_paragraph(layout, NULL, content->message, content->message_ink, MESSAGE_LINE_LIMIT);
 }
 
-int layout_panel(struct scene *scene, const struct content *content, int slack)
+int layout_full(struct scene *scene, const struct content *content, int width, int slack)
 {
 	struct layout layout = { scene, scene_pixels(scene, MARGIN),
-				 scene_pixels(scene, PANEL_WIDTH) - scene_pixels(scene, MARGIN),
-				 0 };
+				 width - scene_pixels(scene, MARGIN), 0 };
 
 	scene_clear(scene);
-	place_title(&layout, &content->headline);
-	place_figures(&layout, &content->headline);
+	place_title(&layout, content);
+	place_figures(&layout, content);
 	if (content->graph.is_shown)
 		place_graph(&layout, &content->graph);
 	if (content->stall.left.count > 0)

@@ -1,12 +1,11 @@
-/* Places the panel's content in a scene, top to bottom. Lengths are points, of one pixel at 96 dpi.
- */
+/* Places the panel's content in a scene. Constants are points: one pixel each at 96 dpi. */
 #ifndef VIEW_LAYOUT_H
 #define VIEW_LAYOUT_H
 
 #include "../draw/scene.h"
 #include "content.h"
 
-enum { PANEL_WIDTH = 520, PANEL_RADIUS = 9 };
+enum { SMALL_LINE = 15 };
 
 /* Of INK_TEXT, for the ground of a graph. */
 #define PLATE_OPACITY 0.065
@@ -37,8 +36,27 @@ void layout_meter(const struct layout *layout, struct box box, int16_t point, en
 void layout_paragraph(struct layout *layout, const char *sign, const char *text, enum ink ink,
 		      int line_limit);
 
-/* Returns the panel's height. `slack` is pixels to leave blank under the table. */
-int layout_panel(struct scene *scene, const struct content *content, int slack);
+/* Large text. Returns the room beside it, which begins no further left than after `narrowest`. */
+struct slot layout_large(const struct layout *layout, struct slot slot, const char *text,
+			 enum ink ink, const char *narrowest);
+
+/*
+ * Both return how many figures they placed, and leave the rest of the room in `slot`. The lead is
+ * the first figure, large, with the second beside it.
+ */
+size_t layout_lead(const struct layout *layout, struct slot *slot, const struct figures *figures);
+size_t layout_figure_line(const struct layout *layout, struct slot *slot,
+			  const struct figure *figures, size_t count);
+void layout_figure_lines(struct layout *layout, const struct figures *figures, size_t first);
+
+struct size {
+	int width, height;
+};
+
+/* The first two return the height. `slack` is pixels to leave blank under the table. */
+int layout_full(struct scene *scene, const struct content *content, int width, int slack);
+int layout_minimal(struct scene *scene, const struct content *content, int width);
+struct size layout_bar(struct scene *scene, const struct content *content, int max_width);
 
 void layout_table(struct layout *layout, const struct table *table);
 

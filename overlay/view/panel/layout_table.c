@@ -12,24 +12,34 @@ struct grid {
 	const struct table *table;
 	bool has_column[COLUMN_COUNT];
 	int cells_right;
+	bool has_sparks;
 	bool stacks_memory; /* with every column, it goes under the GPU share */
 	bool has_meters;    /* they take the room of the traced figures, where there are none */
 };
 
+/* A narrow panel gives up the sparklines, and then the columns of least worth. */
 static struct grid plan_grid(const struct layout *layout, const struct table *table)
 {
-	int spark = table->spark_title ? SPARK_GAP + SPARK_WIDTH : 0;
-	int points = INDENT + NARROWEST_NAME + spark;
-	struct grid grid = { table,
-			     .cells_right = layout->right - (spark ? px(layout, spark) : 0) };
+	int spare = layout->right - layout->left - px(layout, INDENT + NARROWEST_NAME);
+	struct grid grid = { table, .cells_right = layout->right };
 
-	for (size_t column = 0; column < COLUMN_COUNT; column++) {
-		grid.has_column[column] = table->has_column[column];
-		points += table->has_column[column] ? column_widths[column] : 0;
+	for (size_t i = 0; i < COLUMN_COUNT; i++) {
+		enum column column = columns_by_worth[i];
+		int width = px(layout, column_widths[column]);
+
+		if (column == COLUMN_MEMORY && table->spark_title &&
+		    spare >= px(layout, SPARK_GAP + SPARK_WIDTH)) {
+			grid.has_sparks = true;
+			grid.cells_right -= px(layout, SPARK_GAP + SPARK_WIDTH);
+			spare -= px(layout, SPARK_GAP + SPARK_WIDTH);
+		}
+		grid.has_column[column] = table->has_column[column] && width <= spare;
+		spare -= grid.has_column[column] ? width : 0;
 	}
-	grid.stacks_memory = px(layout, points) > layout->right - layout->left;
-	grid.has_column[COLUMN_MEMORY] &= !grid.stacks_memory;
-	grid.has_meters = !table->has_column[COLUMN_REQUESTS] && !table->has_column[COLUMN_WAITS];
+	grid.stacks_memory = table->has_column[COLUMN_MEMORY] && !grid.has_column[COLUMN_MEMORY] &&
+			     grid.has_column[COLUMN_BUSY];
+	grid.has_meters = !table->has_column[COLUMN_REQUESTS] && !table->has_column[COLUMN_WAITS] &&
+			  spare >= px(layout, METER_LEFT - NARROWEST_NAME + SPARK_WIDTH);
 	return grid;
 }
 
@@ -60,7 +70,7 @@ static void place_titles(struct layout *layout, const struct grid *grid)
 	scene_add_text(layout->scene, slot, INK_DIM, "CLIENT");
 	place_cells(layout, grid, slot, INK_DIM, column_titles);
 	slot.anchor = ANCHOR_RIGHT;
-	if (grid->table->spark_title)
+	if (grid->has_sparks)
 		scene_add_text(layout->scene, slot, INK_DIM, grid->table->spark_title);
 }
 
@@ -73,7 +83,7 @@ static void place_details(struct layout *layout, const struct grid *grid, const 
 
 	slot.left += px(layout, INDENT);
 	slot.right = grid->cells_right;
-	if (row->spark.count > 0)
+	if (grid->has_sparks && row->spark.count > 0)
 		scene_add_series(layout->scene, spark, &row->spark);
 	if (grid->stacks_memory) {
 		struct slot memory = slot;

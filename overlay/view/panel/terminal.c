@@ -19,15 +19,11 @@ static const int column_cells[COLUMN_COUNT] = {
 	[COLUMN_LONGEST] = 9,  [COLUMN_BUSY] = 5,  [COLUMN_MEMORY] = 9,
 };
 
-/* A narrow terminal keeps the first of these. */
-static const enum column columns_by_worth[COLUMN_COUNT] = {
-	COLUMN_BLOCKED, COLUMN_REQUESTS, COLUMN_LONGEST, COLUMN_WAITS, COLUMN_BUSY, COLUMN_MEMORY,
-};
-
 struct screen {
 	FILE *out; /* NULL to count the lines only */
 	int columns, rows;
 	bool uses_colour;
+	const struct colour_settings *colours;
 	int column, row;
 	int blanks; /* owed before the next text, so that no line ends in spaces */
 };
@@ -71,9 +67,9 @@ static void write_span(struct screen *screen, struct span span, const char *text
 		return;
 	fprintf(screen->out, "%*s", screen->blanks, "");
 	screen->blanks = 0;
-	if (screen->uses_colour && (is_bold || span.ink != INK_TEXT))
+	if (screen->uses_colour && (is_bold || span.ink != INK_TEXT || screen->colours->chosen))
 		fprintf(screen->out, "\033[%s%sm%s\033[0m", is_bold ? "1;" : "",
-			ink_rendition(span.ink), text);
+			ink_rendition(screen->colours, span.ink).text, text);
 	else
 		fputs(text, screen->out);
 }
@@ -164,27 +160,47 @@ static void put_series(struct screen *screen, const struct series *series, int w
 	put(screen, &phrase, screen->columns);
 }
 
-static void put_headline(struct screen *screen, const struct headline *headline)
+/* From the cursor on. Those past the end of the line go on to the next, or are left out. */
+static void put_figures(struct screen *screen, const struct figures *figures, bool wraps)
 {
-	struct phrase title = { 0 }, share = { 0 }, frames = { 0 };
+	for (size_t i = 0; i < figures->count; i++) {
+		const struct figure *figure = &figures->items[i];
+		struct phrase phrase = { 0 };
 
-	if (headline->is_demo)
-		phrase_add_styled(&title, INK_TEXT, SPAN_BOLD, "DEMO ");
+		describe_figure(&phrase, figure, i ? figure - 1 : NULL, i ? 0 : SPAN_BOLD);
+		if (screen->column > 0 &&
+		    screen->column + GAP + phrase_width(&phrase, &cells) > screen->columns) {
+			if (!wraps)
+				return;
+			end_line(screen);
+			phrase = (struct phrase){ 0 };
+			describe_figure(&phrase, figure, NULL, 0);
+		}
+		move_to(screen, screen->column ? screen->column + GAP : 0);
+		put(screen, &phrase, screen->columns);
+	}
+}
+
+static void put_headline(struct screen *screen, const struct content *content)
+{
+	const struct headline *headline = &content->headline;
+	struct phrase title = content->marks, share = { 0 };
+
+	if (title.count > 0)
+		phrase_add(&title, INK_TEXT, " ");
 	phrase_append(&title, &headline->title.left);
 	put_pair(screen, &title, &headline->title.right);
-
-	phrase_add_styled(&share, INK_TEXT, SPAN_BOLD, headline->figure.text);
-	phrase_add(&share, INK_TEXT, " %s", headline->caption);
-	if (headline->aside.count > 0)
-		phrase_add_item(&share, INK_DIM, "%s", phrase_text(&headline->aside, 0));
-	phrase_add_styled(&frames, INK_TEXT, SPAN_BOLD, headline->fps.text);
-	phrase_add(&frames, INK_TEXT, " fps");
-	if (headline->low.count > 0)
-		phrase_add_item(&frames, INK_DIM, "%s", phrase_text(&headline->low, 0));
-	if (headline->verdict.count > 0)
-		phrase_add(&frames, INK_DIM, " · ");
-	phrase_append(&frames, &headline->verdict);
-	put_pair(screen, &share, &frames);
+	put_figures(screen, &content->figures, true);
+	if (content->figures.count > 0)
+		end_line(screen);
+	if (headline->share.value.text[0]) {
+		phrase_add_styled(&share, INK_TEXT, SPAN_BOLD, headline->share.value.text);
+		phrase_add(&share, INK_TEXT, " %s", headline->share.caption);
+		if (headline->share.aside.count > 0)
+			phrase_add_item(&share, INK_DIM, "%s",
+					phrase_text(&headline->share.aside, 0));
+	}
+	put_pair(screen, &share, &headline->verdict);
 }
 
 static void put_stall_marks(struct screen *screen, const bool *has_stall, int left, int width)
@@ -344,10 +360,35 @@ static void put_paragraph(struct screen *screen, const char *sign, const char *t
 	}
 }
 
+static void put_small(struct screen *screen, const struct content *content)
+{
+	bool is_bar = content->layout == LAYOUT_BAR;
+
+	put(screen, &content->marks, screen->columns);
+	if (content->figures.count == 0) {
+		move_to(screen, screen->column ? screen->column + GAP : 0);
+		put(screen, &content->headline.title.left, screen->columns);
+	}
+	put_figures(screen, &content->figures, !is_bar);
+	move_to(screen, screen->column + GAP);
+	put(screen, &content->status, screen->columns);
+	end_line(screen);
+	if (is_bar)
+		return;
+	put_line(screen, &content->news.title);
+	put_paragraph(screen, "", content->news.detail, INK_TEXT, WARNING_LINE_LIMIT);
+	put_paragraph(screen, "", content->advice, INK_DIM, WARNING_LINE_LIMIT);
+	put_paragraph(screen, "", content->message, content->message_ink, MESSAGE_LINE_LIMIT);
+}
+
 /* Returns how many lines it needs. */
 static int put_content(struct screen screen, const struct content *content)
 {
-	put_headline(&screen, &content->headline);
+	if (content->layout != LAYOUT_FULL) {
+		put_small(&screen, content);
+		return screen.row;
+	}
+	put_headline(&screen, content);
 	if (content->graph.is_shown)
 		put_graph(&screen, &content->graph);
 	put_pair(&screen, &content->stall.left, &content->stall.right);
@@ -363,6 +404,7 @@ static int put_content(struct screen screen, const struct content *content)
 		put_line(&screen, &content->facts[i]);
 	for (size_t i = 0; i < content->warning_count; i++)
 		put_paragraph(&screen, "⚠ ", content->warnings[i], INK_WARNING, WARNING_LINE_LIMIT);
+	put_paragraph(&screen, "", content->advice, INK_DIM, WARNING_LINE_LIMIT);
 	put_pair(&screen, &content->footer.left, &content->footer.right);
 	put_paragraph(&screen, "", content->message, content->message_ink, MESSAGE_LINE_LIMIT);
 	return screen.row;
@@ -377,11 +419,12 @@ void panel_write_text(FILE *out, const struct snapshot *snapshot, const struct p
 		.columns = columns > 0 && columns < WIDEST ? columns : WIDEST,
 		.rows = rows > 0 ? rows : INT_MAX,
 		.uses_colour = uses_colour,
+		.colours = &view->settings.colours,
 	};
 
 	do
 		content_fill(content, snapshot, &budget);
-	while (put_content(screen, content) > screen.rows && budget_reduce(&budget));
+	while (put_content(screen, content) > screen.rows && budget_reduce(&budget, view));
 	screen.out = out;
 	put_content(screen, content);
 	free(content);

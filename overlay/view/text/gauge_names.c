@@ -15,4 +15,10 @@ const struct gauge_name gauge_names[GAUGE_KIND_COUNT] = {
 	[GAUGE_VRAM_USED] = { "vram_used_bytes", 1 },
 	[GAUGE_VRAM_TOTAL] = { "vram_total_bytes", 1 },
 	[GAUGE_CPU_LOAD] = { "cpu_load_fraction", SHARE_WHOLE },
+	[GAUGE_BUSIEST_CORE] = { "busiest_core_fraction", SHARE_WHOLE },
+	[GAUGE_CPU_FREQUENCY] = { "cpu_frequency_mhz", 1 },
+	[GAUGE_CPU_TEMPERATURE] = { "cpu_temperature_celsius", 1000 },
+	[GAUGE_RAM_USED] = { "ram_used_bytes", 1 },
+	[GAUGE_RAM_TOTAL] = { "ram_total_bytes", 1 },
+	[GAUGE_BATTERY_POWER] = { "battery_power_watts", 1000000 },
 };

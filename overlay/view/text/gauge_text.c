@@ -31,6 +31,12 @@ static const struct {
 	[GAUGE_VRAM_USED] = { "VRAM used", UNIT_BYTES },
 	[GAUGE_VRAM_TOTAL] = { "VRAM in all", UNIT_BYTES },
 	[GAUGE_CPU_LOAD] = { "CPU load", UNIT_SHARE },
+	[GAUGE_BUSIEST_CORE] = { "busiest core", UNIT_SHARE },
+	[GAUGE_CPU_FREQUENCY] = { "CPU clock", UNIT_MHZ },
+	[GAUGE_CPU_TEMPERATURE] = { "CPU temperature", UNIT_MILLIDEGREES },
+	[GAUGE_RAM_USED] = { "RAM used", UNIT_BYTES },
+	[GAUGE_RAM_TOTAL] = { "RAM in all", UNIT_BYTES },
+	[GAUGE_BATTERY_POWER] = { "battery draw", UNIT_MICROWATTS },
 };
 
 const char *gauge_label(enum gauge_kind kind)

@@ -281,7 +281,10 @@ static void put_gauges(json_t *object, const struct gauge_figures *gauges, size_
 
 static void put_devices(json_t *root, const struct snapshot *snapshot)
 {
-	const uint32_t machine_kinds = 1U << GAUGE_CPU_LOAD | 1U << GAUGE_PACKAGE_POWER;
+	const uint32_t machine_kinds = 1U << GAUGE_CPU_LOAD | 1U << GAUGE_PACKAGE_POWER |
+				       1U << GAUGE_BUSIEST_CORE | 1U << GAUGE_CPU_FREQUENCY |
+				       1U << GAUGE_CPU_TEMPERATURE | 1U << GAUGE_RAM_USED |
+				       1U << GAUGE_RAM_TOTAL | 1U << GAUGE_BATTERY_POWER;
 	const uint32_t gpu_kinds =
 		~(machine_kinds | 1U << GAUGE_ASLEEP | 1U << GAUGE_WAIT | 1U << GAUGE_SEMAPHORE);
 	json_t *gpus = put_array(root, "gpus");

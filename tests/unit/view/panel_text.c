@@ -93,7 +93,7 @@ TEST(the_headline_and_the_row_give_the_interval_figures)
 	const struct snapshot *snapshot = story_interval(account, 500000);
 
 	show(snapshot, &full);
-	assert_shows("41% blocked on GPU 100 fps · 1% low 100 fps");
+	assert_shows("\n100 fps 10.0 ms 1% low 100 fps\n41% blocked on GPU\n");
 	assert_shows("Racer.exe 100 100 410 ms 4.10 ms");
 	assert_shows("\n gfx 100\n");
 	assert_shows("display 100 Hz F6 hide");
@@ -128,14 +128,14 @@ TEST(what_was_not_seen_never_reads_as_zero)
 
 	story_request(account, 0, game, EVENT_SUBMIT, 1);
 	show(story_interval(account, 500000), &full);
-	assert_shows("2 requests/s · no GPU waits seen n/a fps");
+	assert_shows("2 requests/s · no GPU waits seen\n");
 	assert_omits("blocked on GPU");
 	story_end(account);
 
 	account = account_create(&live);
 	story_put(account, 0, game, (struct event){ .kind = EVENT_TICK });
 	show(story_interval(account, 500000), &everything);
-	assert_shows("n/a waits not measured n/a fps");
+	assert_omits("fps");
 	assert_shows("power n/a");
 	assert_omits("0");
 	story_end(account);
@@ -180,9 +180,13 @@ TEST(without_privilege_fdinfo_leads_and_one_line_says_why)
 	story_put(account, 1000000, game,
 		  (struct event){ .kind = EVENT_MEMORY, .memory_bytes = 512 << 20 });
 	show(story_interval(account, 1000000), &full);
-	assert_shows("60% GPU busy · waits not measured");
+	assert_shows("Racer.exe\n60% GPU busy\n");
 	assert_shows("CLIENT GPU MEMORY\nRacer.exe 60% 512 MiB\n render 60%\n");
-	assert_shows("\n\n⚠ use sudo for waits\n F6 hide");
+	assert_shows("\n\nuse sudo for waits\n F6 hide");
+	assert_omits("n/a");
+	story_interval(account, 20000000);
+	show(story_interval(account, 21000000), &full);
+	assert_omits("sudo");
 	story_end(account);
 }
 
@@ -303,7 +307,7 @@ TEST(gauges_and_oa_show_in_their_sections)
 	const struct snapshot *snapshot = story_interval(account, 500000);
 
 	show(snapshot, &everything);
-	assert_shows("Arc A750 · i915 · 96% · 2400 MHz\n");
+	assert_shows("Arc A750 · i915\nGPU 96% 2400 MHz -5 °C\n");
 	assert_shows("UHD 770 · i915 · asleep\n");
 	assert_shows("rcs0 90% wait 2% sema 5%");
 	assert_shows("clock 2400 MHz asked 2450 MHz");
