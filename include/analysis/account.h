@@ -25,7 +25,8 @@ struct wait_span {
 	int32_t tid;
 	const char *thread_name;
 	bool is_helper, is_stall;
-	bool is_open; /* it had not ended when the input did, and is in no statistic */
+	bool is_for_display; /* and not for the GPU: it is in none of the wait statistics */
+	bool is_open;        /* it had not ended when the input did, and is in no statistic */
 	int64_t start_ns, duration_ns;
 	const struct request_span *awaited; /* NULL where unknown */
 	struct blame_list behind;
@@ -34,7 +35,7 @@ struct wait_span {
 /* For timelines. Each callback is optional, and its argument is valid only during the call. */
 struct account_observer {
 	void *context;
-	/* Each wait that enters the statistics, when it ends; and open ones at the flush. */
+	/* Each wait but polls, when it ends; and open ones for the GPU at the flush. */
 	void (*wait)(void *context, const struct wait_span *wait);
 	/* Each submitted request, once, when it is no longer followed: not in order of time. */
 	void (*request)(void *context, const struct request_span *request);

@@ -34,11 +34,11 @@ struct account {
 	struct verdict_state verdict;
 };
 
-static void put_wait(void *context, const struct open_wait *wait, int64_t duration_ns)
+static void put_wait(void *context, const struct open_wait *wait, int64_t duration_ns, bool is_poll)
 {
 	struct account *account = context;
 
-	wait_figures_add(&account->wait_figures, wait, duration_ns);
+	wait_figures_add(&account->wait_figures, wait, duration_ns, is_poll);
 }
 
 struct account *account_create(const struct account_options *options)
@@ -54,7 +54,7 @@ struct account *account_create(const struct account_options *options)
 			     options->only_pid);
 	requests_init(&account->requests, &account->tasks, &account->clients, &account->readings,
 		      &account->options.observer);
-	waits_init(&account->waits, &account->tasks, &account->clients,
+	waits_init(&account->waits, &account->tasks, &account->requests,
 		   (struct wait_sink){ put_wait, account });
 	wait_figures_init(&account->wait_figures, &account->waits, &account->requests,
 			  options->stall_ns);
@@ -320,6 +320,7 @@ static struct snapshot *snapshot_of(struct account *account, size_t window)
 {
 	struct snapshot *snapshot = allocate(1, sizeof(*snapshot));
 
+	waits_review_open(&account->waits);
 	session_fill(&account->session, &account->clock, window, snapshot);
 	snapshot->requests_measured = account->requests.are_measured;
 	snapshot->waits_measured = account->waits.enabled != 0;
@@ -364,6 +365,7 @@ struct snapshot *account_take_total(struct account *account)
 
 void account_flush(struct account *account)
 {
+	waits_review_open(&account->waits);
 	wait_figures_flush(&account->wait_figures);
 	requests_flush(&account->requests);
 }

@@ -28,9 +28,11 @@ static const struct request unseen = {
 };
 
 /* What is kept for each process. */
-struct last_signal {
-	bool is_known;
-	uint64_t key;
+struct process_work {
+	bool has_signalled;
+	uint64_t last_signalled;
+	struct outstanding outstanding;
+	int64_t counted_until_ns; /* of `outstanding` */
 };
 
 void requests_init(struct requests *requests, struct tasks *tasks, struct clients *clients,
@@ -41,7 +43,7 @@ void requests_init(struct requests *requests, struct tasks *tasks, struct client
 				       .readings = readings,
 				       .observer = observer };
 	requests->slot = tasks_add_user(
-		tasks, &(struct tasks_user){ .process_size = sizeof(struct last_signal) });
+		tasks, &(struct tasks_user){ .process_size = sizeof(struct process_work) });
 	list_init(&requests->in_flight);
 	list_init(&requests->done);
 }
@@ -80,9 +82,43 @@ const struct request *requests_signalled_within(const struct requests *requests,
 const struct request *requests_last_signalled(const struct requests *requests,
 					      struct process *process)
 {
-	const struct last_signal *last = process_state(process, requests->slot);
+	const struct process_work *work = process_state(process, requests->slot);
 
-	return last->is_known ? requests_find(requests, last->key) : NULL;
+	return work->has_signalled ? requests_find(requests, work->last_signalled) : NULL;
+}
+
+struct outstanding requests_outstanding(const struct requests *requests, struct process *process)
+{
+	const struct process_work *work = process_state(process, requests->slot);
+	struct outstanding outstanding = work->outstanding;
+
+	if (outstanding.count)
+		outstanding.ns += requests->clock->now - work->counted_until_ns;
+	return outstanding;
+}
+
+/* NULL where its process is unknown or forgotten. */
+static struct process_work *work_of(const struct requests *requests, const struct request *request)
+{
+	if (!request->process || request->process->id != request->owner.process_id)
+		return NULL;
+	return process_state(request->process, requests->slot);
+}
+
+static void set_outstanding(struct requests *requests, struct request *request, bool is_outstanding)
+{
+	if (request->is_outstanding == is_outstanding)
+		return;
+
+	struct process_work *work = work_of(requests, request);
+
+	request->is_outstanding = is_outstanding;
+	if (!work)
+		return;
+	work->outstanding = requests_outstanding(requests, request->process);
+	work->outstanding.is_followed = true;
+	work->outstanding.count += is_outstanding ? 1 : (size_t)-1;
+	work->counted_until_ns = requests->clock->now;
 }
 
 static struct request *oldest_of(struct list *requests)
@@ -126,6 +162,7 @@ static void stop_following(struct requests *requests, struct request *request)
 	if (request->is_done)
 		return;
 	request->is_done = true;
+	set_outstanding(requests, request, false);
 	engine_leave(requests->clock, request);
 	take_off_engine(request);
 	list_move_to_end(&requests->done, &request->age_link);
@@ -216,6 +253,9 @@ static void count_on_engine(struct requests *requests, struct request *request)
 	if (request->is_engine_counted || !request->engine || !request->owner.client.id)
 		return;
 	request->is_engine_counted = true;
+	set_outstanding(requests, request,
+			!request->is_done && request->engine->has_finishes &&
+				!request->engine->identity->tells_finish_late);
 	for (size_t window = 0; window < requests->clock->windows; window++) {
 		request->engine->tally[window].requests++;
 		if (client)
@@ -424,9 +464,13 @@ static void on_finish(struct requests *requests, struct request *request)
 		return;
 	request->signal_ns = requests->clock->now;
 	complete(requests, request);
-	if (request->process && request->process->id == request->owner.process_id)
-		*(struct last_signal *)process_state(request->process, requests->slot) =
-			(struct last_signal){ true, request->key };
+
+	struct process_work *work = work_of(requests, request);
+
+	if (work) {
+		work->has_signalled = true;
+		work->last_signalled = request->key;
+	}
 }
 
 static void on_leave(struct requests *requests, struct request *request)

@@ -47,6 +47,15 @@ const struct request *requests_signalled_within(const struct requests *requests,
 						const struct process *process, int64_t from_ns,
 						int64_t to_ns);
 
+/* A process's unfinished GPU work, on engines whose finishes show when they happen. */
+struct outstanding {
+	bool is_followed; /* it has had such work */
+	size_t count;
+	int64_t ns; /* for which it has had any, until now */
+};
+
+struct outstanding requests_outstanding(const struct requests *requests, struct process *process);
+
 struct request_span request_span_of(const struct requests *requests, const struct request *request);
 
 #endif

@@ -1,23 +1,14 @@
 #include "wait_figures.h"
 
+#include "stall_rule.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { RECENT_WAITS = 32, FEWEST_WAITS_TO_JUDGE = 3 };
-
-#define PEAK_SPAN_NS (100 * NS_PER_MS)
-
 const int64_t wait_bucket_limits_ns[WAIT_BUCKET_COUNT] = {
 	100 * NS_PER_US, 1 * NS_PER_MS,  2 * NS_PER_MS,   4 * NS_PER_MS, 8 * NS_PER_MS,
 	16 * NS_PER_MS,  32 * NS_PER_MS, 100 * NS_PER_MS, NS_PER_S,      INT64_MAX,
-};
-
-/* What is kept for each thread. */
-struct recent_waits {
-	uint32_t lengths_us[RECENT_WAITS]; /* a ring */
-	size_t count;
-	int64_t peak_since_ns, peak_ns, earlier_peak_ns; /* the longest, in two spans of time */
 };
 
 void wait_figures_init(struct wait_figures *figures, const struct waits *waits,
@@ -43,38 +34,13 @@ void wait_figures_clear_window(struct wait_figures *figures, size_t window)
 	figures->stalls[window].count = 0;
 }
 
-/*
- * "At least twice the median" needs no sorting: count the recent waits above half of this one. A
- * helper waits for each of a frame's submissions, most of them tiny, so its one long wait a frame
- * is normal: it must also double the longest wait of the last few frames.
- */
-static bool is_stall(const struct wait_figures *figures, struct thread *thread, int64_t duration_ns)
+/* Returns whether it is a stall. */
+static bool remember(const struct wait_figures *figures, const struct open_wait *wait,
+		     int64_t duration_ns)
 {
-	const struct recent_waits *recent = thread_state(thread, figures->slot);
-	size_t known = recent->count < RECENT_WAITS ? recent->count : RECENT_WAITS;
-	size_t comparable = 0;
-
-	if (duration_ns < figures->stall_ns || known < FEWEST_WAITS_TO_JUDGE)
-		return false;
-	if (thread->is_helper &&
-	    duration_ns / 2 < max_i64(recent->peak_ns, recent->earlier_peak_ns))
-		return false;
-	for (size_t i = 0; i < known; i++)
-		comparable += recent->lengths_us[i] * NS_PER_US * 2 > duration_ns;
-	return comparable * 2 < known;
-}
-
-static void remember(struct recent_waits *recent, int64_t now, int64_t duration_ns)
-{
-	if (!recent->count || now - recent->peak_since_ns >= PEAK_SPAN_NS) {
-		/* Until a whole span has been seen, any length may be the normal one. */
-		recent->earlier_peak_ns = recent->count ? recent->peak_ns : INT64_MAX;
-		recent->peak_ns = 0;
-		recent->peak_since_ns = now;
-	}
-	recent->peak_ns = max_i64(recent->peak_ns, duration_ns);
-	recent->lengths_us[recent->count++ % RECENT_WAITS] =
-		(uint32_t)min_i64(duration_ns / NS_PER_US, UINT32_MAX);
+	return recent_waits_add(thread_state(wait->thread, figures->slot), figures->clock->now,
+				duration_ns, wait->client->tally[WINDOW_TOTAL].frames.count,
+				figures->stall_ns);
 }
 
 static void keep_if_among_longest(struct stalls *stalls, const struct stall *stall)
@@ -148,6 +114,7 @@ static struct wait_span span_of(const struct open_wait *wait, int64_t duration_n
 				   .tid = wait->thread->tid,
 				   .thread_name = thread_name(wait->thread),
 				   .is_helper = wait->is_helper,
+				   .is_for_display = wait->purpose == WAIT_FOR_DISPLAY,
 				   .start_ns = wait->start_ns,
 				   .duration_ns = duration_ns };
 }
@@ -158,8 +125,8 @@ static bool is_observed(const struct wait_figures *figures, const struct open_wa
 	       !figures->clock->is_before_range;
 }
 
-void wait_figures_add(struct wait_figures *figures, const struct open_wait *wait,
-		      int64_t duration_ns)
+static void add_gpu_wait(struct wait_figures *figures, const struct open_wait *wait,
+			 int64_t duration_ns)
 {
 	struct thread *thread = wait->thread;
 	const struct account_observer *observer = figures->observer;
@@ -169,10 +136,9 @@ void wait_figures_add(struct wait_figures *figures, const struct open_wait *wait
 	size_t behind_count = awaited && !wait_spans_loss(figures->waits, wait)
 				      ? blame_find(figures->requests, wait, awaited, behind)
 				      : 0;
-	bool stalled = is_stall(figures, thread, duration_ns);
+	bool stalled = remember(figures, wait, duration_ns);
 
 	add_length(figures->clock, wait, duration_ns);
-	remember(thread_state(thread, figures->slot), figures->clock->now, duration_ns);
 	for (size_t i = 0; i < behind_count; i++) {
 		for (size_t window = 0; window < figures->clock->windows; window++)
 			tally_add_blame(&wait->client->tally[window], &behind[i]);
@@ -201,6 +167,34 @@ void wait_figures_add(struct wait_figures *figures, const struct open_wait *wait
 		observer->wait(observer->context, &span);
 }
 
+static void add_display_wait(struct wait_figures *figures, const struct open_wait *wait,
+			     int64_t duration_ns)
+{
+	/* If far more of it than usual overlapped the game's GPU work, that work made it long. */
+	bool is_gpus_doing = remember(figures, wait, wait->outstanding_ns);
+
+	ended_waits_add(&figures->ended, &(struct ended_wait){ .tid = wait->thread->tid,
+							       .is_for_display = !is_gpus_doing,
+							       .start_ns = wait->start_ns,
+							       .end_ns = figures->clock->now });
+	if (is_observed(figures, wait)) {
+		struct wait_span span = span_of(wait, duration_ns);
+
+		figures->observer->wait(figures->observer->context, &span);
+	}
+}
+
+void wait_figures_add(struct wait_figures *figures, const struct open_wait *wait,
+		      int64_t duration_ns, bool is_poll)
+{
+	if (is_poll)
+		remember(figures, wait, 0);
+	else if (wait->purpose == WAIT_FOR_GPU)
+		add_gpu_wait(figures, wait, duration_ns);
+	else
+		add_display_wait(figures, wait, duration_ns);
+}
+
 /* A hang is the wait that a timeline must not leave out. */
 void wait_figures_flush(const struct wait_figures *figures)
 {
@@ -226,6 +220,7 @@ void wait_figures_fill_client(const struct wait_figures *figures, struct client 
 	row->wait_total_ns = tally->waits.total;
 	row->blocked_ns = waits_blocked_ns(figures->waits, client, window, false);
 	row->direct_blocked_ns = waits_blocked_ns(figures->waits, client, window, true);
+	row->display_wait_ns = waits_display_ns(figures->waits, client, window);
 	row->polls = tally->polls;
 	row->stalls = tally->stalls;
 	row->waits_discarded = tally->discarded;

@@ -26,9 +26,9 @@ void wait_figures_init(struct wait_figures *figures, const struct waits *waits,
 		       const struct requests *requests, int64_t stall_ns);
 void wait_figures_finish(struct wait_figures *figures);
 
-/* For a wait that ends now. */
+/* For a wait or poll that ends now. */
 void wait_figures_add(struct wait_figures *figures, const struct open_wait *wait,
-		      int64_t duration_ns);
+		      int64_t duration_ns, bool is_poll);
 
 /* Gives the observer the waits that are still open. */
 void wait_figures_flush(const struct wait_figures *figures);

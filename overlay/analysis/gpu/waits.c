@@ -10,9 +10,11 @@
  *
  * An open wait is charged as it goes, so that a hung GPU reads 100%. It stops being charged as
  * soon as its end may never come: after lost events. It still counts if the end does come and
- * provably belongs to it.
+ * provably belongs to it. Nor is it charged while it seems to be for anything but the GPU.
  */
 #include "waits.h"
+
+#include "blame.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -136,12 +138,13 @@ static void on_thread_left(void *context, struct thread *thread)
 	waits_discard_open(context, thread);
 }
 
-void waits_init(struct waits *waits, struct tasks *tasks, struct clients *clients,
+void waits_init(struct waits *waits, struct tasks *tasks, const struct requests *requests,
 		struct wait_sink sink)
 {
-	*waits = (struct waits){ .clock = clients->clock,
+	*waits = (struct waits){ .clock = requests->clock,
 				 .tasks = tasks,
-				 .clients = clients,
+				 .clients = requests->clients,
+				 .requests = requests,
 				 .sink = sink,
 				 .gap_until_ns = -1 };
 	waits->slot = tasks_add_user(tasks, &(struct tasks_user){
@@ -154,10 +157,40 @@ void waits_init(struct waits *waits, struct tasks *tasks, struct clients *client
 	list_init(&waits->uncharged);
 }
 
+static bool is_unsure(const struct open_wait *wait)
+{
+	return wait->form == WAIT_FORM_BUFFER || wait->form == WAIT_FORM_UNKNOWN;
+}
+
+/* Frames are alike, so the thread's last such wait is the best guess. */
+static enum wait_purpose guess_purpose(const struct open_wait *wait, struct outstanding work)
+{
+	if (!is_unsure(wait))
+		return wait_purpose_of(wait->form, 0, 0, false);
+	return work.count && wait->last_unsure_was_for_gpu ? WAIT_FOR_GPU : WAIT_FOR_DISPLAY;
+}
+
+static void judge_purpose(const struct waits *waits, struct open_wait *wait, bool has_ended)
+{
+	wait->outstanding_ns = requests_outstanding(waits->requests, wait->thread->process).ns -
+			       wait->outstanding_before_ns;
+	wait->purpose = wait_purpose_of(wait->form, waits->clock->now - wait->seen_at_ns,
+					wait->outstanding_ns,
+					has_ended && blame_awaited(waits->requests, wait));
+	wait->last_unsure_was_for_gpu = wait->purpose == WAIT_FOR_GPU;
+}
+
+/* Until ends are known to be recorded too, a begin alone is no sign of a hang. */
+static bool end_will_show(const struct waits *waits, const struct open_wait *wait)
+{
+	return (waits->enabled & flag_of_layer[wait->layer]) && !wait_spans_loss(waits, wait);
+}
+
 static void open_wait(struct waits *waits, struct thread *thread, const struct event *event)
 {
 	struct open_wait *wait = wait_of(waits, thread);
 	struct client *client = thread_client(waits->clients, thread);
+	struct outstanding work = requests_outstanding(waits->requests, thread->process);
 
 	client_touch(waits->clients, client, false);
 	*wait = (struct open_wait){ .thread = thread,
@@ -167,13 +200,15 @@ static void open_wait(struct waits *waits, struct thread *thread, const struct e
 				    .seen_at_ns = waits->clock->now,
 				    .key = event->wait.key,
 				    .layer = event->wait.layer,
+				    .form = wait_form_of(event, work),
+				    .outstanding_before_ns = work.ns,
+				    .last_unsure_was_for_gpu = wait->last_unsure_was_for_gpu,
 				    .is_helper = thread->is_helper };
+	wait->purpose = guess_purpose(wait, work);
 	list_append(&client->open_waits, &wait->client_link);
 	client->open_wait_count++;
 	waits->open_count++;
-	/* Until ends are known to be recorded too, a begin alone is no sign of a hang. */
-	set_charged(wait,
-		    (waits->enabled & flag_of_layer[wait->layer]) && !wait_spans_loss(waits, wait));
+	set_charged(wait, wait->purpose == WAIT_FOR_GPU && end_will_show(waits, wait));
 	list_append(wait->is_charged ? &waits->charged : &waits->uncharged, &wait->link);
 }
 
@@ -189,6 +224,42 @@ void waits_begin(struct waits *waits, const struct event *event)
 	waits_discard_open(waits, thread);
 	make_room(waits);
 	open_wait(waits, thread, event);
+}
+
+/* `charged` is in order of start, so that the oldest can be listed. */
+static void start_charging(struct waits *waits, struct open_wait *wait)
+{
+	struct list *earlier = waits->charged.previous;
+
+	while (earlier != &waits->charged && wait_at(earlier)->seen_at_ns > wait->seen_at_ns)
+		earlier = earlier->previous;
+	list_move_to_end(earlier->next, &wait->link);
+	if (wait->client->history)
+		history_fill_wait(wait->client->history, wait->seen_at_ns, wait->is_helper);
+	set_charged(wait, true);
+}
+
+static void review_list(struct waits *waits, struct list *head)
+{
+	for (struct list *link = head->next, *next; link != head; link = next) {
+		struct open_wait *wait = wait_at(link);
+
+		next = link->next;
+		if (!is_unsure(wait) || !end_will_show(waits, wait) ||
+		    waits->clock->now - wait->seen_at_ns < ONGOING_WAIT_MIN_NS)
+			continue;
+		judge_purpose(waits, wait, false);
+		if (wait->purpose == WAIT_FOR_GPU && !wait->is_charged)
+			start_charging(waits, wait);
+		else if (wait->purpose != WAIT_FOR_GPU && wait->is_charged)
+			stop_charging(waits, wait);
+	}
+}
+
+void waits_review_open(struct waits *waits)
+{
+	review_list(waits, &waits->charged);
+	review_list(waits, &waits->uncharged);
 }
 
 void waits_resume(struct waits *waits, const struct event *event)
@@ -251,6 +322,22 @@ static void cover(struct waits *waits, const struct open_wait *wait)
 	}
 }
 
+static void count_whole_wait(struct waits *waits, struct open_wait *wait, bool was_charged)
+{
+	struct client *client = wait->client;
+
+	if (wait->purpose == WAIT_FOR_DISPLAY) {
+		for (size_t window = 0; window < waits->clock->windows; window++)
+			client->tally[window].display_wait_ns =
+				add_saturating(client->tally[window].display_wait_ns,
+					       clock_since(waits->clock, window, wait->seen_at_ns));
+		return;
+	}
+	if (!was_charged && client->history)
+		history_fill_wait(client->history, wait->seen_at_ns, wait->is_helper);
+	cover(waits, wait);
+}
+
 static void end_wait(struct waits *waits, struct thread *thread, const struct event *event)
 {
 	struct open_wait *wait = wait_of(waits, thread);
@@ -261,16 +348,18 @@ static void end_wait(struct waits *waits, struct thread *thread, const struct ev
 	waits->enabled |= flag_of_layer[wait->layer];
 	if (duration_ns < 0 || (wait->key == REQUEST_KEY_NONE && wait_spans_loss(waits, wait))) {
 		count_discarded(waits, wait->client);
-	} else if (wait->layer == WAIT_LAYER_CALL && !call_waited(event->wait.result)) {
+	} else if (wait->layer == WAIT_LAYER_CALL &&
+		   (!call_waited(event->wait.result) || wait->purpose == WAIT_FOR_THREAD)) {
 		return;
 	} else if (wait->layer != WAIT_LAYER_DRIVER && duration_ns <= POLL_LIMIT_NS) {
 		for (size_t window = 0; window < waits->clock->windows; window++)
 			wait->client->tally[window].polls++;
+		waits->sink.put(waits->sink.context, wait, duration_ns, true);
 	} else {
-		if (!was_charged && wait->client->history)
-			history_fill_wait(wait->client->history, wait->seen_at_ns, wait->is_helper);
-		cover(waits, wait);
-		waits->sink.put(waits->sink.context, wait, duration_ns);
+		if (is_unsure(wait))
+			judge_purpose(waits, wait, true);
+		count_whole_wait(waits, wait, was_charged);
+		waits->sink.put(waits->sink.context, wait, duration_ns, false);
 	}
 }
 
@@ -324,4 +413,19 @@ int64_t waits_blocked_ns(const struct waits *waits, const struct client *client,
 	}
 	/* The folded row holds a sum, and no union. */
 	return min_i64(blocked_ns, clock_since(clock, window, 0));
+}
+
+int64_t waits_display_ns(const struct waits *waits, const struct client *client, size_t window)
+{
+	int64_t ns = client->tally[window].display_wait_ns;
+
+	for (struct list *link = client->open_waits.next; link != &client->open_waits;
+	     link = link->next) {
+		const struct open_wait *wait = CONTAINER_OF(link, struct open_wait, client_link);
+
+		if (wait->purpose == WAIT_FOR_DISPLAY && end_will_show(waits, wait))
+			ns = add_saturating(ns,
+					    clock_since(waits->clock, window, wait->seen_at_ns));
+	}
+	return min_i64(ns, clock_since(waits->clock, window, 0));
 }

@@ -2,7 +2,7 @@
 #ifndef ACCOUNT_WAITS_H
 #define ACCOUNT_WAITS_H
 
-#include "../clients.h"
+#include "wait_purpose.h"
 
 struct open_wait {
 	struct list client_link; /* in the client's `open_waits`; on no list when none is open */
@@ -15,13 +15,18 @@ struct open_wait {
 	uint64_t key;
 	enum wait_layer layer;
 	uint32_t inner_layers;
+	enum wait_form form;
+	enum wait_purpose purpose; /* a guess until it ends */
+	/* Its process's unfinished GPU work: the running total at its start, and within it. */
+	int64_t outstanding_before_ns, outstanding_ns;
+	bool last_unsure_was_for_gpu; /* kept from the thread's earlier waits */
 	bool is_helper, is_charged;
 	bool is_dropped; /* at the limit: it counts as discarded already, and its end is to come */
 };
 
-/* Gets each wait that was seen whole and is no poll. */
+/* Gets each wait for the GPU or the display that was seen whole, and each poll. */
 struct wait_sink {
-	void (*put)(void *context, const struct open_wait *wait, int64_t duration_ns);
+	void (*put)(void *context, const struct open_wait *wait, int64_t duration_ns, bool is_poll);
 	void *context;
 };
 
@@ -29,6 +34,7 @@ struct waits {
 	const struct clock *clock;
 	struct tasks *tasks;
 	struct clients *clients;
+	const struct requests *requests;
 	struct wait_sink sink;
 	struct task_slot slot;
 
@@ -42,7 +48,7 @@ struct waits {
 	size_t scratch_capacity;
 };
 
-void waits_init(struct waits *waits, struct tasks *tasks, struct clients *clients,
+void waits_init(struct waits *waits, struct tasks *tasks, const struct requests *requests,
 		struct wait_sink sink);
 void waits_finish(struct waits *waits);
 
@@ -51,6 +57,9 @@ bool waits_end(struct waits *waits, const struct event *event); /* false if it w
 
 /* Opens the wait of an EVENT_ONGOING_WAIT. It has its true length, and blocks from now on. */
 void waits_resume(struct waits *waits, const struct event *event);
+
+/* Before a snapshot: corrects the guess at what each long open wait is for. */
+void waits_review_open(struct waits *waits);
 
 /* The thread has moved on, so the end of its wait was missed. */
 void waits_discard_open(struct waits *waits, struct thread *thread);
@@ -64,5 +73,6 @@ static inline bool wait_spans_loss(const struct waits *waits, const struct open_
 
 int64_t waits_blocked_ns(const struct waits *waits, const struct client *client, size_t window,
 			 bool direct_only);
+int64_t waits_display_ns(const struct waits *waits, const struct client *client, size_t window);
 
 #endif

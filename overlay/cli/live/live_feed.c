@@ -10,6 +10,7 @@
 #include "../commands.h"
 #include "common/own_events.h"
 #include "input/frames.h"
+#include "input/outputs.h"
 #include "input/sensors.h"
 #include "stream/names.h"
 #include "stream/order.h"
@@ -35,6 +36,7 @@ struct live_feed {
 	struct source *source; /* NULL while nothing is traced */
 	struct sensors *sensors;
 	struct frames *frames;
+	struct outputs *outputs;
 	struct order *order;
 	struct record_sink to_order;
 	struct names *names;
@@ -102,6 +104,7 @@ static void read_sensors(struct live_feed *live, int64_t horizon_ns, int64_t sho
 		return;
 	live->sensors_read_ns = time_ns;
 	sensors_collect(live->sensors, time_ns, &live->to_order);
+	outputs_collect(live->outputs, time_ns, &live->to_order);
 }
 
 static void set_tick(struct live_feed *live)
@@ -307,6 +310,7 @@ static void destroy(struct feed *feed)
 	names_destroy(live->names);
 	order_destroy(live->order);
 	frames_close(live->frames);
+	outputs_close(live->outputs);
 	if (live->sensors)
 		sensors_close(live->sensors);
 	free(live);
@@ -379,6 +383,7 @@ struct feed *live_feed_open(const struct options *options, struct capture *captu
 							    .context = live },
 				   (struct record_sink){ put_in_sink, live });
 	live->frames = frames_open(chosen_pid, options->procfs);
+	live->outputs = outputs_open();
 	if (!start_tracing(live, error) || !open_sensors(live, error)) {
 		destroy(&live->feed);
 		return NULL;
@@ -388,5 +393,6 @@ struct feed *live_feed_open(const struct options *options, struct capture *captu
 	live->stop_ns = deadline_after(options->duration_ns);
 	live->sensors_read_ns = monotonic_ns();
 	sensors_collect(live->sensors, live->sensors_read_ns, &live->to_order);
+	outputs_collect(live->outputs, live->sensors_read_ns, &live->to_order);
 	return &live->feed;
 }

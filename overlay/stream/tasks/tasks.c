@@ -29,7 +29,8 @@ static bool starts_with_any(const char *name, const char *const *prefixes)
 
 static bool names_a_helper(const char *name)
 {
-	return starts_with_any(name, (const char *const[]){ "dxvk-", "vkd3d_", "vkd3d-", NULL });
+	return starts_with_any(
+		name, (const char *const[]){ "dxvk-", "vkd3d_", "vkd3d-", "WSI swapchain", NULL });
 }
 
 static bool names_a_loader(const char *name)

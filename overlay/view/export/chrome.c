@@ -145,6 +145,11 @@ static void chrome_wait(struct exporter *exporter, const struct wait_span *wait)
 
 	name_once(chrome, track, false, wait->client.name);
 	name_once(chrome, track, true, wait->thread_name);
+	if (wait->is_for_display) {
+		put_event(chrome, 'X', track, wait->start_ns, wait->duration_ns,
+			  json_pack("{ss ss}", "cat", "display_wait", "name", "Display wait"));
+		return;
+	}
 	if (wait->is_open) {
 		put_event(chrome, 'B', track, wait->start_ns, 0,
 			  json_pack("{ss ss}", "cat", "open_wait", "name", "GPU wait (open)"));

@@ -77,7 +77,10 @@ static void sysprof_wait(struct exporter *exporter, const struct wait_span *wait
 	if (wait->awaited)
 		append_request(message, wait->awaited);
 	mark(sysprof_of(exporter), wait->client.pid, wait->start_ns, wait->duration_ns,
-	     wait->is_open ? "GPU wait, open" : "GPU wait", wait->client.name, message);
+	     wait->is_for_display ? "Display wait"
+	     : wait->is_open      ? "GPU wait, open"
+				  : "GPU wait",
+	     wait->client.name, message);
 }
 
 static void sysprof_request(struct exporter *exporter, const struct request_span *request)

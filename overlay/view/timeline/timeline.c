@@ -18,6 +18,9 @@ void timeline_destroy(struct timeline *timeline)
 
 static void on_wait(void *context, const struct wait_span *wait)
 {
+	if (wait->is_for_display)
+		return;
+
 	struct activities *activities = &((struct timeline *)context)->activities;
 	struct activity *activity = activities_get(
 		activities,

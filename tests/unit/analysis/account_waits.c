@@ -18,6 +18,12 @@ static void lose_events(struct account *account, int64_t at_us, int64_t count)
 	story_put(account, at_us, nobody, (struct event){ .kind = EVENT_LOSS, .lost = count });
 }
 
+static void show_frame(struct account *account, int64_t at_us, int64_t length_us)
+{
+	story_put(account, at_us, game,
+		  (struct event){ .kind = EVENT_FRAME, .frame.duration_ns = US(length_us) });
+}
+
 TEST(one_long_wait_among_many_short)
 {
 	struct account *account = begin_live();
@@ -225,22 +231,170 @@ TEST(a_steady_gpu_bound_game_has_no_stalls)
 	story_end(account);
 }
 
-TEST(a_helpers_long_wait_in_every_frame_is_no_stall)
+TEST(a_long_wait_in_every_frame_is_no_stall)
 {
-	for (int64_t submissions = 1; submissions <= 64; submissions *= 4) {
+	for (int64_t frame_us = 12000; frame_us < 400000; frame_us += frame_us / 8) {
+		for (int64_t short_waits = 2; short_waits <= 64; short_waits *= 5) {
+			struct account *account = begin_live();
+
+			for (int64_t frame = 0; frame < 100; frame++) {
+				for (int64_t i = 0; i < short_waits; i++)
+					story_wait(account, frame * frame_us + i * 15, game, 12);
+				story_wait(account, (frame + 1) * frame_us - 11000, game, 11000);
+				show_frame(account, (frame + 1) * frame_us, frame_us);
+			}
+			assert_int_equal(story_total(account)->stall_count, 0);
+			story_wait(account, 100 * frame_us, game, 45000);
+			assert_int_equal(story_total(account)->stall_count, 1);
+			story_end(account);
+		}
+	}
+}
+
+TEST(equal_frames_with_three_unequal_waits_have_no_stalls)
+{
+	struct account *account = begin_live();
+
+	for (int64_t frame = 0; frame < 1200; frame++) {
+		story_wait(account, frame * 16667, game, 200);
+		story_wait(account, frame * 16667 + 1000, game, 300);
+		story_wait(account, frame * 16667 + 2000, game, 11000);
+	}
+	assert_int_equal(story_total(account)->clients->stalls, 0);
+	story_end(account);
+}
+
+TEST(a_rare_wait_is_a_stall_among_polls_or_frames_with_no_call)
+{
+	for (int polls = 0; polls <= 1; polls++) {
 		struct account *account = begin_live();
 
-		story_name(account, 0, worker, "vkd3d_queue");
-		for (int64_t frame = 0; frame < 60; frame++) {
-			for (int64_t i = 0; i < submissions; i++)
-				story_wait(account, frame * 16000 + i * 50, worker, 40);
-			story_wait(account, frame * 16000 + 4000, worker, 11000);
+		for (int64_t frame = 1; frame <= 1200; frame++) {
+			if (frame % 60 == 0 || polls)
+				story_wait(account, frame * 16667, game, frame % 60 ? 3 : 15000);
+			if (!polls)
+				show_frame(account, frame * 16667 + 16000, 16667);
 		}
-		assert_int_equal(story_total(account)->stall_count, 0);
-		story_wait(account, 960000, worker, 45000);
-		assert_int_equal(story_total(account)->stall_count, 1);
+		assert_int_equal(story_total(account)->clients->stalls, 20);
 		story_end(account);
 	}
+}
+
+enum {
+	NO_FLAGS = 0,
+	BUFFER = WAIT_FLAG_AVAILABLE,
+	FENCE = WAIT_FLAG_ALL | WAIT_FLAG_FOR_SUBMIT,
+	VSYNC_US = 16000,
+};
+
+static void begin_timeline_wait(struct account *account, int64_t at_us, uint32_t flags)
+{
+	story_put(account, at_us, game,
+		  (struct event){ .kind = EVENT_WAIT_BEGIN,
+				  .wait = { .key = REQUEST_KEY_NONE,
+					    .call = WAIT_CALL_SYNCOBJ_TIMELINE,
+					    .flags = flags } });
+}
+
+static void count_display_wait(void *context, const struct wait_span *wait)
+{
+	*(int *)context += wait->is_for_display;
+}
+
+/* Frames that each submit `work_us` of GPU work, or none that shows, and wait from `wait_at_us`. */
+static int64_t play_frames(struct account *account, int64_t now_us, uint32_t flags, int64_t work_us,
+			   int64_t wait_at_us)
+{
+	for (int frame = 0; frame < 50; frame++, now_us += VSYNC_US) {
+		if (work_us)
+			story_request(account, now_us, game, EVENT_SUBMIT, (uint64_t)now_us);
+		if (work_us && work_us <= wait_at_us)
+			story_request(account, now_us + work_us, game, EVENT_FINISH,
+				      (uint64_t)now_us);
+		begin_timeline_wait(account, now_us + wait_at_us, flags);
+		if (work_us > wait_at_us)
+			story_request(account, now_us + work_us, game, EVENT_FINISH,
+				      (uint64_t)now_us);
+		story_wait_end(account, now_us + VSYNC_US, game, WAIT_LAYER_CALL, REQUEST_KEY_NONE);
+	}
+	return now_us;
+}
+
+TEST(a_timeline_wait_is_for_the_display_once_the_games_work_has_run_out)
+{
+	static const struct {
+		uint32_t flags;
+		int64_t work_us, wait_at_us, blocked_us, display_us; /* in each frame */
+	} cases[] = {
+		{ BUFFER, 3000, 3000, 0, 13000 },
+		{ BUFFER, 3000, 1000, 0, 15000 },
+		{ BUFFER, 0, 3000, 0, 13000 },
+		{ BUFFER, 15900, 3000, 13000, 0 },
+		{ NO_FLAGS, 3000, 3000, 0, 13000 },
+		{ NO_FLAGS, 15900, 3000, 13000, 0 },
+		{ NO_FLAGS, 0, 3000, 13000, 0 },
+		{ FENCE, 3000, 3000, 13000, 0 },
+		{ FENCE | WAIT_FLAG_AVAILABLE, 3000, 1000, 0, 0 },
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+		int observed = 0;
+		struct account *account = story_begin((struct account_options){
+			.keeps_intervals = true, .observer = { &observed, count_display_wait } });
+		int64_t now_us = 0;
+		const struct client_figures *client = NULL;
+
+		for (int pass = 0; pass < 2; pass++) {
+			observed = 0;
+			now_us = play_frames(account, now_us, cases[i].flags, cases[i].work_us,
+					     cases[i].wait_at_us);
+			client = story_interval(account, now_us)->clients;
+		}
+		assert_int_equal(client->blocked_ns, 50 * US(cases[i].blocked_us));
+		assert_int_equal(client->waits, cases[i].blocked_us ? 50 : 0);
+		assert_int_equal(client->history[HISTORY_BINS - 1].blocked_ns > MS(75),
+				 cases[i].blocked_us > 0);
+		assert_int_equal(client->display_wait_ns, 50 * US(cases[i].display_us));
+		assert_int_equal(observed, cases[i].display_us ? 50 : 0);
+		story_end(account);
+	}
+}
+
+TEST(a_long_wait_for_a_buffer_is_a_hang_only_with_unfinished_work)
+{
+	for (int is_hung = 0; is_hung <= 1; is_hung++) {
+		struct account *account = begin_live();
+		int64_t now_us = play_frames(account, 0, BUFFER, 3000, 3000);
+
+		story_interval(account, now_us);
+		story_request(account, now_us, game, EVENT_SUBMIT, 1);
+		begin_timeline_wait(account, now_us, BUFFER);
+		if (!is_hung)
+			story_request(account, now_us + 3000, game, EVENT_FINISH, 1);
+
+		const struct snapshot *interval = story_interval(account, now_us + 500000);
+
+		assert_int_equal(interval->ongoing_wait_count, is_hung);
+		assert_int_equal(interval->clients->blocked_ns, is_hung ? MS(500) : 0);
+		assert_int_equal(interval->clients->display_wait_ns, is_hung ? 0 : MS(500));
+		story_wait_end(account, now_us + 600000, game, WAIT_LAYER_CALL, REQUEST_KEY_NONE);
+		assert_int_equal(story_total(account)->clients->stalls, is_hung);
+		story_end(account);
+	}
+}
+
+TEST(mesas_swapchain_thread_is_a_helper)
+{
+	struct account *account = begin_live();
+
+	story_name(account, 0, worker, "WSI swapchain q");
+	story_wait(account, 0, worker, 15000);
+
+	const struct client_figures *client = story_total(account)->clients;
+
+	assert_true(client->only_helpers_wait);
+	assert_int_equal(client->direct_blocked_ns, 0);
+	story_end(account);
 }
 
 TEST(the_longest_hundred_stalls_are_kept)
@@ -248,10 +402,10 @@ TEST(the_longest_hundred_stalls_are_kept)
 	struct account *account = begin_live();
 	int64_t now_us = 0;
 
-	for (int64_t stall = 0; stall < 300; stall++, now_us += 100000) {
-		for (int64_t i = 0; i < 5; i++)
-			story_wait(account, now_us + i * 1000, game, 500);
-		story_wait(account, now_us + 5000, game, 10000 + stall * 7 % 300);
+	for (int64_t stall = 0; stall < 300; stall++, now_us += 300000) {
+		for (int64_t i = 0; i < 17; i++)
+			story_wait(account, now_us + i * 16000, game, 500);
+		story_wait(account, now_us + 280000, game, 10000 + stall * 7 % 300);
 	}
 
 	const struct snapshot *total = story_total(account);
@@ -311,7 +465,13 @@ int main(void)
 		cmocka_unit_test(blocked_time_is_a_union_and_direct_time_leaves_helpers_out),
 		cmocka_unit_test(a_helper_alone_shows_outstanding_work),
 		cmocka_unit_test(a_steady_gpu_bound_game_has_no_stalls),
-		cmocka_unit_test(a_helpers_long_wait_in_every_frame_is_no_stall),
+		cmocka_unit_test(a_long_wait_in_every_frame_is_no_stall),
+		cmocka_unit_test(equal_frames_with_three_unequal_waits_have_no_stalls),
+		cmocka_unit_test(a_rare_wait_is_a_stall_among_polls_or_frames_with_no_call),
+		cmocka_unit_test(
+			a_timeline_wait_is_for_the_display_once_the_games_work_has_run_out),
+		cmocka_unit_test(a_long_wait_for_a_buffer_is_a_hang_only_with_unfinished_work),
+		cmocka_unit_test(mesas_swapchain_thread_is_a_helper),
 		cmocka_unit_test(the_longest_hundred_stalls_are_kept),
 		cmocka_unit_test(what_was_not_enabled_is_not_measured),
 		cmocka_unit_test(a_range_takes_the_waits_that_end_in_it),
