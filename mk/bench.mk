@@ -4,7 +4,7 @@ BENCHES ?= $(filter-out soak,$(basename $(notdir $(wildcard bench/*.sh))))
 BENCH_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/tools/*.c))
 
 $(BENCH_TOOLS): %: %.o $(BUILD)/libsupport.a $(ARCHIVE)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries_of,$(TEST_LIBRARIES))
+	$(call link,$(TEST_LIBRARIES))
 
 .PHONY: bench bench-programs
 bench-programs: test-programs $(BENCH_TOOLS)

@@ -7,7 +7,7 @@ FUZZ_CC ?= clang
 FUZZ_BUILD := $(BUILD)/fuzz
 
 $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c)): %: %.o $(BUILD)/libsupport.a $(ARCHIVE)
-	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(call libraries_of,$(TEST_LIBRARIES))
+	$(call link,$(TEST_LIBRARIES),-fsanitize=fuzzer)
 
 .PHONY: fuzz fuzz-programs test-fuzz
 fuzz-programs:

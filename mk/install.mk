@@ -11,9 +11,10 @@ FISH_COMPLETION_DIR ?= $(DATADIR)/fish/vendor_completions.d
 MANUAL := $(BUILD)/manual
 
 $(BUILD)/write-manual: $(MANUAL_SOURCES:%.c=$(BUILD)/%.o) $(ARCHIVE)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries_of,libutf8proc)
+	$(call link,libutf8proc)
 
 $(MANUAL)/config.example: $(BUILD)/write-manual packaging/gpu-overlay-capture.1
+	$(call say,GEN)
 	@rm -rf $(@D) && mkdir $(@D)
 	@cp packaging/gpu-overlay-capture.1 $(@D)
 	cd $(@D) && ../write-manual
@@ -32,7 +33,7 @@ install: all
 		"$(DESTDIR)$(FISH_COMPLETION_DIR)/gpu-overlay.fish"
 	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)" $(MANUAL)/config.example $(wildcard README.md) LICENSE
 	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)/docs" $(wildcard docs/*.*)
-	@$(if $(DESTDIR),:,echo "To trace without sudo, do what 'gpu-overlay doctor' says.")
+	@$(if $(DESTDIR),:,echo "Installed in $(PREFIX). To trace without sudo, do what 'gpu-overlay doctor' says.")
 
 uninstall:
 	rm -f $(foreach program,$(notdir $(PROGRAMS)),"$(DESTDIR)$(BINDIR)/$(program)")
@@ -45,11 +46,8 @@ uninstall:
 		"$(DESTDIR)$(DOCDIR)/$(file)")
 	rmdir "$(DESTDIR)$(DOCDIR)/docs" "$(DESTDIR)$(DOCDIR)" 2>/dev/null || true
 
-deb: all
-	rm -rf $(BUILD)/deb
-	$(MAKE) install DESTDIR="$(abspath $(BUILD))/deb/debian/gpu-overlay" PREFIX=/usr \
-		ZSH_COMPLETION_DIR=/usr/share/zsh/vendor-completions
-	packaging/debian/build $(BUILD)/deb $(BUILD)
+deb:
+	packaging/build-deb $(BUILD)
 
 test-install: $(BUILD)/tests/tools/gpu_client $(BUILD)/tests/tools/pixels
 	BUILD=$(BUILD) tests/run $(wildcard tests/install/*.sh)

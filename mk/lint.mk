@@ -2,7 +2,7 @@
 FILES ?= $(shell find $(wildcard include overlay tests bench packaging) -name '*.[ch]')
 SHELL_SCRIPTS = $(shell grep -rlE '^\#(!.*sh$$| shellcheck shell)' .ci mk tests $(wildcard bench packaging))
 
-.PHONY: format lint lint-layers lint-format lint-tidy lint-shell lint-warnings
+.PHONY: format lint lint-layers lint-format lint-tidy lint-shell lint-warnings objects
 format:
 	clang-format -i $(FILES)
 
@@ -17,21 +17,24 @@ lint-format:
 lint-shell:
 	@shellcheck -x $(SHELL_SCRIPTS)
 
+objects: $(patsubst %.c,$(BUILD)/%.o,$(filter %.c,$(FILES)))
+
 # Optimised, since some warnings come only from the optimiser's analysis.
 lint-warnings:
-	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Wall -Wextra -Werror' \
-		$(patsubst %.c,$(BUILD)/strict/%.o,$(filter %.c,$(FILES)))
+	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='$(RELEASE_CFLAGS) -Wall -Wextra -Werror' objects
 
 lint-tidy: $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(FILES)))
 
 # The object stands for the source and every header that it includes.
 $(BUILD)/%.tidy: $(BUILD)/%.o .clang-tidy
-	@clang-tidy --quiet $*.c -- $(SOURCE_FLAGS) >$@.log 2>&1 || { cat $@.log; false; }
+	$(call say,TIDY)
+	clang-tidy --quiet $*.c -- $(SOURCE_FLAGS) >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@
 
 # The kernel gives a BPF program its arguments as integers, and libbpf's macros use reserved names.
 $(BUILD)/%.bpf.tidy: $(BUILD)/%.bpf.o .clang-tidy
-	@clang-tidy --quiet \
+	$(call say,TIDY)
+	clang-tidy --quiet \
 		--checks=-performance-no-int-to-ptr,-misc-unused-parameters,-bugprone-reserved-identifier \
 		$*.bpf.c -- $(BPF_FLAGS) >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@

@@ -3,6 +3,7 @@
 setup:
 	mk/install-packages mk/packages/build.txt \
 		$(if $(filter test% lint% fuzz% bench%,$(MAKECMDGOALS)),mk/packages/test.txt) \
+		$(if $(filter deb test-install,$(MAKECMDGOALS)),mk/packages/deb.txt) \
 		$(if $(filter test-vm,$(MAKECMDGOALS)),mk/packages/vm.txt)
 
 # In `make -j setup run`, nothing may be built before the packages are there.

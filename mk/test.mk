@@ -2,18 +2,20 @@
 # the stand-ins of tests/tools/*.c. Any test may call tests/support/*.c and the capture program.
 tests_like = $(filter-out $(TESTS_LEFT_OUT),$(wildcard $(1)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call tests_like,tests/unit/*/*.c))
-PROGRAM_TESTS := $(call tests_like,tests/program/*.sh)
+# They run side by side, so the longest go first.
+PROGRAM_TESTS = $(shell ls -S $(call tests_like,tests/program/*.sh))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(call tests_like,tests/tools/*.c))
 SUPPORT_ARCHIVE := $(BUILD)/libsupport.a
 TEST_LIBRARIES = $(LIBRARIES) $(CAPTURE_LIBRARIES) cmocka
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 $(SUPPORT_ARCHIVE): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c)) $(CAPTURE_OBJECTS)
+	$(call say,AR)
 	@rm -f $@
-	@$(AR) qcs $@ $^
+	$(AR) qcs $@ $^
 
 $(UNIT_TESTS) $(TEST_TOOLS): %: %.o $(SUPPORT_ARCHIVE) $(ARCHIVE)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(WRAPS) -o $@ $^ $(call libraries_of,$(TEST_LIBRARIES))
+	$(call link,$(TEST_LIBRARIES),$(WRAPS))
 
 $(BUILD)/tests/unit/analysis/account_memory: WRAPS := -Wl,--wrap=allocate,--wrap=reallocate,--wrap=grow_array
 
@@ -21,7 +23,7 @@ $(BUILD)/tests/unit/analysis/account_memory: WRAPS := -Wl,--wrap=allocate,--wrap
 test-programs: $(PROGRAMS) $(UNIT_TESTS) $(TEST_TOOLS)
 
 test: test-programs
-	BUILD=$(BUILD) tests/run $(UNIT_TESTS) $(PROGRAM_TESTS)
+	BUILD=$(BUILD) tests/run $(PROGRAM_TESTS) $(UNIT_TESTS)
 
 test-sanitized:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' test

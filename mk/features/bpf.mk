@@ -16,11 +16,13 @@ BPF_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -ffreestanding -O2 -g -Iinclude \
 	-Wall -Wextra -Wshadow -Wno-unused-parameter $(filter -Werror,$(CFLAGS))
 
 $(BUILD)/%.bpf.o: %.bpf.c
+	$(call say,BPF)
 	@mkdir -p $(@D)
 	$(BPF_CC) $(BPF_FLAGS) -MMD -MP -c -o $@ $<
 
 # Linking leaves out the DWARF, and keeps the BTF.
 $(BUILD)/generated/%.skel.h: $(BUILD)/overlay/capture/bpf/%.bpf.o
+	$(call say,GEN)
 	@mkdir -p $(@D)
 	$(BPFTOOL) gen object $(@:.h=.o) $<
 	$(BPFTOOL) gen skeleton $(@:.h=.o) name $*_bpf >$@

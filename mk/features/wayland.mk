@@ -24,10 +24,12 @@ GENERATED_HEADERS += $(PROTOCOL_HEADERS)
 GENERATED_OBJECTS += $(PROTOCOL_OBJECTS)
 
 $(PROTOCOL_HEADERS): $(BUILD)/generated/%.h: $(wildcard overlay/display/wayland/*.xml)
+	$(call say,GEN)
 	@mkdir -p $(@D)
 	$(WAYLAND_SCANNER) client-header $(xml_of_$*) $@
 
 $(PROTOCOL_OBJECTS): $(BUILD)/generated/%.o: $(BUILD)/generated/%.h
+	$(call say,CC)
 	$(WAYLAND_SCANNER) private-code $(xml_of_$*) $(@:.o=.c)
-	$(CC) $(SOURCE_FLAGS) $(CFLAGS) -c -o $@ $(@:.o=.c)
+	$(CC) $(SOURCE_FLAGS) $(HARDENING) $(CFLAGS) -c -o $@ $(@:.o=.c)
 endif

@@ -53,6 +53,15 @@ make_system_private() {
 	done
 }
 
+# assert_hardened PROGRAM [SYMBOL]
+assert_hardened() {
+	local sign
+	readelf --dynamic --dyn-syms --program-headers --wide "$1" >"$WORK/elf"
+	for sign in 'NOW PIE' GNU_RELRO __stack_chk_fail "${@:2}"; do
+		assert_contains "$WORK/elf" "$sign"
+	done
+}
+
 access_to_capture() {
 	echo "$(stat -c '%a %U:%G' $CAPTURE)$(getcap $CAPTURE | sed 's/^[^ ]*//')"
 }
@@ -71,6 +80,8 @@ test_the_package_works_with_its_clone_gone() {
 	assert_equal "$(gpu-overlay --version)" \
 		"gpu-overlay $(dpkg-deb --field "$WORK/package.deb" Version)"
 	assert_demo_runs gpu-overlay
+	assert_hardened /usr/bin/gpu-overlay printf_chk
+	assert_hardened $CAPTURE printf_chk
 
 	# The mere existence of the group grants nothing.
 	groupadd --force --system gpu-overlay
@@ -87,7 +98,7 @@ test_the_package_works_with_its_clone_gone() {
 	local granted
 	granted=$(access_to_capture)
 	assert_equal "${granted% *}" "750 root:gpu-overlay"
-	setcap -v "$(sed -nE 's/^#define CAPTURE_CAPABILITIES "(.*)"/\1/p' include/*.h)" $CAPTURE
+	setcap -v "$(sed -nE 's/^#define CAPTURE_CAPABILITIES "(.*)"/\1/p' include/*/*.h)" $CAPTURE
 	dpkg --install "$WORK/package.deb"
 	assert_equal "$(access_to_capture)" "$granted"
 
@@ -132,6 +143,8 @@ test_install_and_uninstall_without_wayland_and_sysprof() {
 	assert_contains "$WORK/linked" libcairo
 	assert_lacks "$WORK/linked" wayland
 	assert_lacks "$WORK/linked" sysprof
+	assert_hardened "$overlay"
+	assert_hardened "$overlay-capture"
 	assert_demo_runs "$overlay"
 	assert_status 1 "$overlay" --demo --display wayland 2>"$WORK/err"
 	assert_contains "$WORK/err" "no Wayland support"
