@@ -11,6 +11,7 @@ enum action {
 	ACTION_TOGGLE,
 	ACTION_BREAKDOWN,
 	ACTION_SCREENSHOT,
+	ACTION_RECORD,
 	ACTION_QUIT,
 	ACTION_COUNT,
 	HOTKEY_COUNT = ACTION_QUIT, /* the actions before it have a hotkey */

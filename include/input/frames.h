@@ -14,6 +14,11 @@ struct frames;
 struct frames *frames_open(int32_t chosen_pid, const char *procfs);
 void frames_close(struct frames *frames);
 
+/* From now on, calls `meet` as soon as a process has a window, which is before its frames are put.
+ */
+void frames_tell_of_games(struct frames *frames, void (*meet)(void *context, int32_t pid),
+			  void *context);
+
 /* By which the kernel tells a present among X requests; 0 where there is none. */
 uint8_t frames_present_opcode(const struct frames *frames);
 

@@ -25,6 +25,12 @@ void flight_recorder_keep_wait(struct flight_recorder *recorder, const struct ev
  */
 void flight_recorder_play(struct flight_recorder *recorder, const struct record_sink *sink);
 
+/* These two begin a run that starts with the next record: every RECORD_ENABLED, then the facts. */
+void flight_recorder_play_formats(const struct flight_recorder *recorder,
+				  const struct record_sink *sink);
+void flight_recorder_play_facts(const struct flight_recorder *recorder,
+				const struct record_sink *sink);
+
 /* Whether every format has the text that a recording needs. */
 bool flight_recorder_is_writable(const struct flight_recorder *recorder);
 

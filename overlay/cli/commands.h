@@ -7,10 +7,10 @@
 
 #include "options/options.h"
 
-int command_live(const struct options *options, struct capture *capture); /* NULL for --demo */
+int command_live(struct options *options, struct capture *capture); /* NULL for --demo */
 int command_record(const struct options *options, struct capture *capture);
 int command_doctor(const struct options *options, struct capture *capture);
-int command_replay(const struct options *options);
+int command_replay(struct options *options);
 int command_report(const struct options *options);
 int command_export(const struct options *options);
 int command_ctl(const struct options *options);

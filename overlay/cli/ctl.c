@@ -17,7 +17,7 @@ int command_ctl(const struct options *options)
 {
 	struct error error;
 
-	if (options->ctl_action == ACTION_SCREENSHOT)
+	if (options->ctl_action == ACTION_SCREENSHOT || options->ctl_action == ACTION_RECORD)
 		return control_ask(options->ctl_action, SAVE_TIMEOUT_NS, print_outcome)
 			       ? EXIT_SUCCESS
 			       : EXIT_FAILURE;

@@ -17,7 +17,7 @@ static void reserve_standard_streams(void)
 	}
 }
 
-static int run_command(const struct options *options, struct capture *capture, void *context)
+static int run_command(struct options *options, struct capture *capture, void *context)
 {
 	(void)context;
 	switch (options->command) {
@@ -45,8 +45,8 @@ int main(int argc, char **argv)
 
 	reserve_standard_streams();
 	if (options_parse(&options, argc, argv, &status))
-		status = options.command == COMMAND_RUN ? command_run(&options)
-							: startup_run(&options, run_command, NULL);
+		status = options.run_command ? command_run(&options)
+					     : startup_run(&options, run_command, NULL);
 	options_finish(&options);
 	return status;
 }

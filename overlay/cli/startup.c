@@ -28,8 +28,7 @@ static bool needs_capture(const struct options *options)
 }
 
 int startup_run(struct options *options,
-		int (*command)(const struct options *options, struct capture *capture,
-			       void *context),
+		int (*command)(struct options *options, struct capture *capture, void *context),
 		void *context)
 {
 	struct capture *capture = needs_capture(options) ? capture_spawn() : NULL;

@@ -7,8 +7,7 @@
 /* Starts the capture process if the command needs it, drops privilege, reads the config, and runs
  * `command`, whose status it returns. */
 int startup_run(struct options *options,
-		int (*command)(const struct options *options, struct capture *capture,
-			       void *context),
+		int (*command)(struct options *options, struct capture *capture, void *context),
 		void *context);
 
 /* Prints the error and returns the status for it. */

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* `source` is NULL for this machine and for the demo. */
-static int watch(const struct options *options, struct capture *capture, struct source *source)
+static int watch(struct options *options, struct capture *capture, struct source *source)
 {
 	struct error error;
 	int signal_fd = signals_open(&error);
@@ -18,21 +18,20 @@ static int watch(const struct options *options, struct capture *capture, struct 
 		return fail_with(&error);
 	}
 
-	struct feed *feed =
-		source ? playback_feed_open(options, source)
-		       : live_feed_open(options, capture, (struct live_feed_options){ 0 }, &error);
+	struct feed *feed = source ? playback_feed_open(options, source)
+				   : live_feed_open(options, capture, 0, &error);
 	int status = feed ? loop_run(options, feed, signal_fd, -1) : fail_with(&error);
 
 	close(signal_fd);
 	return status;
 }
 
-int command_live(const struct options *options, struct capture *capture)
+int command_live(struct options *options, struct capture *capture)
 {
 	return watch(options, capture, NULL);
 }
 
-int command_replay(const struct options *options)
+int command_replay(struct options *options)
 {
 	struct error error;
 	struct source *source = source_open_recording(options->input, false, &error);

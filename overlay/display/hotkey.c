@@ -166,10 +166,9 @@ static bool share_held_keys(const struct hotkey *a, const struct hotkey *b)
 void hotkey_write_hints(char hints[HINTS_SIZE], const struct hotkey hotkeys[HOTKEY_COUNT])
 {
 	static const char *const verbs[HOTKEY_COUNT] = {
-		[ACTION_LAYOUT] = " layout",
-		[ACTION_TOGGLE] = " hide",
-		[ACTION_BREAKDOWN] = " clients",
-		[ACTION_SCREENSHOT] = " save",
+		[ACTION_LAYOUT] = " layout",     [ACTION_TOGGLE] = " hide",
+		[ACTION_BREAKDOWN] = " clients", [ACTION_SCREENSHOT] = " save",
+		[ACTION_RECORD] = " record",
 	};
 	const struct hotkey *first = NULL;
 	bool is_held_alike = true;

@@ -7,7 +7,7 @@
 enum { HINTS_SIZE = 256 };
 
 /* For displays where no key is sure to reach us. */
-#define CTL_HINTS "gpu-overlay ctl layout · toggle · breakdown · screenshot"
+#define CTL_HINTS "gpu-overlay ctl layout · toggle · breakdown · screenshot · record"
 
 /* Whether `keysym`, from a keyboard's map, is the key that a hotkey holds as `wanted`. */
 bool hotkey_key_matches(uint32_t wanted, uint32_t keysym);

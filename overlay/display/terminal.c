@@ -21,7 +21,7 @@
 #define CLEAR_LINE "\033[K"
 #define CLEAR_BELOW "\033[J"
 
-#define KEY_HINTS "l layout · h hide · c clients · s save · q quit"
+#define KEY_HINTS "l layout · h hide · c clients · s save · r record · q quit"
 #define HIDDEN_TEXT "The panel is hidden, and measuring goes on. Press h to show it.\n"
 
 enum { ESCAPE = 033, PLAIN_COLUMNS = 100, USUAL_COLUMNS = 80, USUAL_ROWS = 24 };
@@ -232,6 +232,8 @@ static uint32_t action_of(int key)
 		return 1U << ACTION_BREAKDOWN;
 	case 's':
 		return 1U << ACTION_SCREENSHOT;
+	case 'r':
+		return 1U << ACTION_RECORD;
 	case 'q':
 		return 1U << ACTION_QUIT;
 	default:

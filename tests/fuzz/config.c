@@ -10,12 +10,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = memcpy(allocate(size + 1, 1), data, size);
 	struct options options = { 0 };
-	struct error error = { "" };
-	int line = 0;
+	struct config_mistake mistake = config_parse(&options.from_files, text, COMMAND_LIVE);
 
-	if (config_parse(&options.from_files, text, &line, &error))
-		settings_apply(&options.from_files, &options);
-	else if (line < 1 || (size_t)line > size || !error.text[0])
+	if (!mistake.line)
+		options_settle(&options, &options.from_files, "racer");
+	else if (mistake.line < 1 || (size_t)mistake.line > size || !mistake.error.text[0])
 		abort();
 	options_finish(&options);
 	free(text);

@@ -120,11 +120,11 @@ test_it_shows_progress_on_a_terminal_only() {
 	assert_status 2 script -qec "'$OVERLAY' record --demo -o -" /dev/null
 }
 
-test_an_old_recording_is_replaced_only_when_asked_and_tracing_works() {
+test_an_old_recording_is_replaced_only_when_asked_and_measuring_works() {
 	echo earlier >"$WORK/perf.data"
 	assert_status 1 "$OVERLAY" record --demo -o "$WORK/perf.data" 2>"$WORK/err"
 	assert_contains "$WORK/err" --force
-	assert_status 1 "$OVERLAY" record --force --tracefs "$WORK" -o "$WORK/perf.data"
+	assert_status 1 "$OVERLAY" record --force --gpu card99 -o "$WORK/perf.data"
 	assert_equal "$(cat "$WORK/perf.data")" earlier
 }
 

@@ -139,6 +139,18 @@ test_the_game_of_a_launcher_that_exits_is_measured_to_its_end() {
 	assert_json "$WORK/summary" '.headline.name == "x11_game" and .clients[0].frames > 200'
 }
 
+# The game is over before the first refresh. Seven presents make six frames.
+test_frames_count_from_the_first_whatever_the_display_and_interval() {
+	start_x
+	local flags
+	for flags in "--hidden --display x11" "--interval 60000"; do
+		# shellcheck disable=SC2086
+		set_run --summary "$WORK/summary" $flags
+		"${RUN[@]}" "$TOOLS/x11_game" --period 200 --frames 7 >/dev/null
+		assert_json "$WORK/summary" '.headline.name == "x11_game" and .clients[0].frames >= 5'
+	done
+}
+
 test_a_signal_ends_the_wait_for_what_a_launcher_started() {
 	start_x
 	set_run

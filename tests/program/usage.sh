@@ -47,7 +47,7 @@ test_a_wrong_command_line_exits_with_2_and_names_the_fault() {
 	assert_refused "the command comes before the options" --json report file
 	assert_refused "--png is an option of report" --png x
 	assert_refused "--opacity is an option of the live overlay, run and replay" report --opacity 1 f
-	assert_refused "--output is an option of record and export" --output x
+	assert_refused "--output is an option of run, record and export" --output x
 	assert_refused "--interval needs a value" --interval
 	assert_refused "--position needs a value" -P
 	assert_refused "--help takes no value" --help=1

@@ -110,8 +110,9 @@ test_a_member_gets_exact_waits_and_a_stranger_gets_none() {
 	play_as stranger
 	assert_refused "Only members of the group gpu-overlay"
 	assert_contains "$WORK/messages" "sudo usermod --append --groups gpu-overlay"
-	assert_status 1 as stranger "$OVERLAY" record -o "$WORK/perf.data" --duration 1
-	[ ! -e "$WORK/perf.data" ]
+	as stranger "$OVERLAY" record -o - --duration 1 >"$WORK/perf.data"
+	assert_contains "$WORK/perf.data" "Only members of the group gpu-overlay"
+	assert_lacks "$WORK/perf.data" "name: dma_fence"
 }
 
 test_a_new_member_is_told_to_log_in_again() {

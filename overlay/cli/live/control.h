@@ -1,6 +1,6 @@
 /*
  * The control socket. Each overlay has a datagram socket in a folder that only its user can
- * enter, and each datagram is one word: toggle, breakdown, screenshot or quit. A sender that wants
+ * enter, and each datagram is one of the words that `ctl` takes. A sender that wants
  * the outcome passes a socket along with the word.
  */
 #ifndef APP_CONTROL_H

@@ -38,18 +38,17 @@ struct feed {
 	int64_t wake_ns;         /* on monotonic_ns() */
 	int64_t time_ns;         /* on the records' clock */
 	bool is_catching_up;
+	bool is_recorded; /* so every sensor is wanted; set_unwatched() must follow a change */
 	bool can_pause;   /* nothing is lost while it is not advanced */
 	bool is_saveable; /* its records are fit to be posted in public */
 };
 
-struct live_feed_options {
-	int32_t chosen_pid; /* of `run`, or 0 */
-	bool needs_tracing; /* fail without it, and do not go on with sensors and frames alone */
-};
-
-/* This machine, from now until --duration is over, or the demo if asked for. NULL on failure. */
+/*
+ * This machine, from now until --duration is over, or the demo if asked for. NULL on failure.
+ * `game_pid` is the parent of the command's processes, or 0.
+ */
 struct feed *live_feed_open(const struct options *options, struct capture *capture,
-			    struct live_feed_options live_options, struct error *error);
+			    int32_t game_pid, struct error *error);
 
 /* `source`, which it owns, at --speed until its end or that of --duration. */
 struct feed *playback_feed_open(const struct options *options, struct source *source);

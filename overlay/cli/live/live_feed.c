@@ -43,7 +43,7 @@ struct live_feed {
 
 	int64_t start_ns, interval_ns, due_ns, sensors_read_ns, catch_up_ns;
 	int64_t stop_ns; /* when to stop; once stopping, when to give up on the capture process */
-	bool has_chosen, needs_tracing, has_put_session, is_stopping;
+	bool has_chosen, has_put_session, is_stopping;
 };
 
 static struct live_feed *live_of(struct feed *feed)
@@ -66,6 +66,11 @@ static void put_in_sink(void *context, const struct record *record)
 static void notice_client(void *context, int32_t pid)
 {
 	sensors_notice_client(((struct live_feed *)context)->sensors, pid);
+}
+
+static void look_up_game(void *context, int32_t pid)
+{
+	names_look_up(context, pid);
 }
 
 static void put_session(struct live_feed *live, int64_t time_ns)
@@ -194,10 +199,6 @@ static enum feed_step lose_capture(struct live_feed *live, struct error *error)
 	order_push(live->order, &(struct record){ .kind = RECORD_LOST, .time_ns = time_ns });
 	own_note_put(&live->to_order, time_ns, "capture-ended",
 		     "Tracing stopped: restart to see waits again", error->text);
-	if (live->needs_tracing) {
-		finish(live);
-		return FEED_FAILED;
-	}
 	complain("%s", error->text);
 	return advance_by_timer(live);
 }
@@ -270,9 +271,11 @@ static enum feed_step advance(struct feed *feed, struct error *error)
 
 static void tell_sensors_what_is_shown(struct live_feed *live, bool is_unwatched)
 {
-	bool shows_sensors = !is_unwatched && (live->options->sections & SECTION_SENSORS);
+	const struct options *options = live->options;
+	bool wants_all = live->feed.is_recorded || (options->sections & SECTION_SENSORS);
+	uint32_t kinds = wants_all ? UINT32_MAX : field_list_gauges(&options->panel.fields);
 
-	sensors_set_shown(live->sensors, shows_sensors ? UINT32_MAX : 0);
+	sensors_set_shown(live->sensors, is_unwatched ? 0 : kinds);
 }
 
 static void set_unwatched(struct feed *feed, bool is_unwatched)
@@ -318,7 +321,8 @@ static void destroy(struct feed *feed)
 
 static const struct feed_ops live_ops = { advance, stop, set_unwatched, catch_up, destroy };
 
-static bool start_tracing(struct live_feed *live, struct error *error)
+/* Without it, frames and sensors are still measured. */
+static void start_tracing(struct live_feed *live)
 {
 	struct capture_options options = live->options->capture;
 	struct capture_obstacle obstacle;
@@ -334,13 +338,10 @@ static bool start_tracing(struct live_feed *live, struct error *error)
 	if (is_tracing) {
 		live->source = capture_source(live->capture);
 		live->feed.fd = live->source->fd;
-		return true;
+		return;
 	}
-	if (live->needs_tracing)
-		return error_set(error, "%s", obstacle.text);
 	complain("%s", obstacle.text);
 	own_note_put(&live->to_order, live->start_ns, "capture", obstacle.brief, obstacle.text);
-	return true;
 }
 
 static bool open_sensors(struct live_feed *live, struct error *error)
@@ -359,13 +360,13 @@ static bool open_sensors(struct live_feed *live, struct error *error)
 }
 
 struct feed *live_feed_open(const struct options *options, struct capture *capture,
-			    struct live_feed_options live_options, struct error *error)
+			    int32_t game_pid, struct error *error)
 {
 	if (options->is_demo)
 		return playback_feed_open(options, source_open_demo());
 
 	struct live_feed *live = allocate(1, sizeof(*live));
-	int32_t chosen_pid = options->pid ? options->pid : live_options.chosen_pid;
+	int32_t chosen_pid = options->pid ? options->pid : game_pid;
 
 	*live = (struct live_feed){
 		.feed = { .ops = &live_ops, .fd = -1, .windows_fd = -1, .is_saveable = true },
@@ -374,7 +375,6 @@ struct feed *live_feed_open(const struct options *options, struct capture *captu
 		.order = order_create(),
 		.interval_ns = options->interval_ns,
 		.has_chosen = chosen_pid != 0,
-		.needs_tracing = live_options.needs_tracing,
 	};
 	live->to_order = (struct record_sink){ put_in_order, live->order };
 	live->names = names_create(&(struct names_options){ .procfs = options->procfs,
@@ -384,7 +384,9 @@ struct feed *live_feed_open(const struct options *options, struct capture *captu
 				   (struct record_sink){ put_in_sink, live });
 	live->frames = frames_open(chosen_pid, options->procfs);
 	live->outputs = outputs_open();
-	if (!start_tracing(live, error) || !open_sensors(live, error)) {
+	frames_tell_of_games(live->frames, look_up_game, live->names);
+	start_tracing(live);
+	if (!open_sensors(live, error)) {
 		destroy(&live->feed);
 		return NULL;
 	}

@@ -1,8 +1,10 @@
 #include "loop.h"
 
 #include "../commands.h"
+#include "../save/live_recording.h"
 #include "../save/saver.h"
 #include "analyser.h"
+#include "config_watch.h"
 #include "control.h"
 #include "game_end.h"
 #include "results.h"
@@ -20,12 +22,14 @@
 struct loop {
 	const struct options *options;
 	struct feed *feed;
-	struct flight_recorder *recorder; /* NULL when turned off */
+	struct flight_recorder *recorder; /* when turned off, it keeps only names and notes */
 	struct analyser analyser;
 	struct screen screen;
 	struct results results;
 	struct saver saver;
+	struct live_recording recording;
 	struct control control;
+	struct config_watch config;
 	struct server_watch *server_watch; /* NULL if there is nothing to save when it fires */
 	struct game_end game_end;
 	int signal_fd, supervisor_fd;
@@ -38,8 +42,8 @@ static void put_record(void *context, const struct record *record)
 {
 	struct loop *loop = context;
 
-	if (loop->recorder)
-		flight_recorder_put(loop->recorder, record);
+	flight_recorder_put(loop->recorder, record);
+	live_recording_put(&loop->recording, record);
 	decoder_put(loop->analyser.decoder, record);
 }
 
@@ -59,7 +63,7 @@ static void check_output(struct loop *loop)
 	struct outlet_state state = outlet_state(loop->results.lines);
 
 	loop->is_output_full = state.is_full;
-	if (state.failure && loop->options->command != COMMAND_RUN)
+	if (state.failure && !loop->options->run_command)
 		quit(loop);
 }
 
@@ -149,7 +153,8 @@ static void update_unwatched(struct loop *loop)
 	struct feed *feed = loop->feed;
 
 	if (feed->ops->set_unwatched)
-		feed->ops->set_unwatched(feed, loop->screen.is_hidden && !loop->results.lines);
+		feed->ops->set_unwatched(feed, loop->screen.is_hidden && !loop->results.lines &&
+						       !feed->is_recorded);
 }
 
 static void act(struct loop *loop, uint32_t actions)
@@ -164,6 +169,8 @@ static void act(struct loop *loop, uint32_t actions)
 		screen_toggle_breakdown(&loop->screen);
 	if (actions & 1U << ACTION_SCREENSHOT)
 		saver_request(&loop->saver, -1);
+	if (actions & 1U << ACTION_RECORD)
+		live_recording_toggle(&loop->recording, -1);
 	if (actions & 1U << ACTION_QUIT)
 		quit(loop);
 }
@@ -175,6 +182,10 @@ static void obey_control(struct loop *loop)
 
 	if (actions == 1U << ACTION_SCREENSHOT) {
 		saver_request(&loop->saver, answer_fd);
+		return;
+	}
+	if (actions == 1U << ACTION_RECORD) {
+		live_recording_toggle(&loop->recording, answer_fd);
 		return;
 	}
 	act(loop, actions);
@@ -216,7 +227,7 @@ static bool update_screen(struct loop *loop)
 	if (has_window)
 		lose_display_server(loop);
 	/* A game can outlive its panel, and its summary should cover all of it. */
-	if (loop->options->command != COMMAND_RUN)
+	if (!loop->options->run_command)
 		quit(loop);
 	return true;
 }
@@ -245,7 +256,9 @@ static void wait_and_answer(struct loop *loop, bool may_sleep)
 	int64_t wake_ns = min_i64(screen_wake_ns(&loop->screen),
 				  is_resting ? loop->linger_until_ns : loop->feed->wake_ns);
 
-	wait_until(fds, COUNT, may_sleep ? min_i64(wake_ns, loop->game_end.wake_ns) : 0);
+	wake_ns = min_i64(wake_ns,
+			  min_i64(loop->game_end.wake_ns, config_watch_wake_ns(&loop->config)));
+	wait_until(fds, COUNT, may_sleep ? wake_ns : 0);
 	if (fds[SERVER].revents)
 		lose_display_server(loop);
 	if (fds[SIGNALS].revents)
@@ -273,7 +286,11 @@ static void run(struct loop *loop, struct error *failure)
 			loop->screen.next_draw_ns = 0;
 		if (game_end_update(&loop->game_end, loop->feed, loop->analyser.account))
 			quit(loop);
+		if (config_watch_update(&loop->config))
+			update_unwatched(loop);
 		saver_update(&loop->saver);
+		if (live_recording_update(&loop->recording))
+			update_unwatched(loop);
 
 		bool has_acted = update_screen(loop);
 
@@ -293,7 +310,7 @@ static void write_results(struct loop *loop)
 
 	loop->has_failed |= !results_write_summary(&loop->results, total);
 	loop->has_failed |= !results_write_screenshot(&loop->results, &loop->screen);
-	if (loop->options->command == COMMAND_RUN)
+	if (loop->options->run_command)
 		output_summary(stderr, total);
 	snapshot_destroy(total);
 }
@@ -301,22 +318,29 @@ static void write_results(struct loop *loop)
 static void measure(struct loop *loop, struct error *failure)
 {
 	const struct options *options = loop->options;
+	/* What `record` measures is in its recording already. */
+	bool has_flight_window =
+		options->flight_ns && options->flight_bytes && options->command != COMMAND_RECORD;
 	struct error error;
 
 	if (!control_open(&loop->control, &error))
 		complain("%s", error.text);
-	if (options->flight_ns && options->flight_bytes)
-		loop->recorder = flight_recorder_create(options->flight_ns, options->flight_bytes);
+	loop->recorder = flight_recorder_create(options->flight_ns, options->flight_bytes);
 	analyser_init(&loop->analyser, options, true);
-	saver_init(&loop->saver, options, loop->feed, &loop->screen, loop->recorder);
+	saver_init(&loop->saver, options, loop->feed, &loop->screen,
+		   has_flight_window ? loop->recorder : NULL);
 	if (saver_can_save_crash(&loop->saver))
 		loop->server_watch = server_watch_open();
 	loop->feed->sink = (struct record_sink){ put_record, loop };
-	game_end_init(&loop->game_end, loop->supervisor_fd);
-
-	run(loop, failure);
-
-	game_end_finish(&loop->game_end);
+	if (live_recording_init(&loop->recording, options, loop->feed, &loop->screen,
+				loop->recorder) ||
+	    options->command != COMMAND_RECORD) {
+		game_end_init(&loop->game_end, loop->supervisor_fd);
+		run(loop, failure);
+		game_end_finish(&loop->game_end);
+	}
+	live_recording_finish(&loop->recording);
+	loop->has_failed |= loop->recording.has_failed;
 	control_close(&loop->control);
 	server_watch_close(loop->server_watch);
 	saver_finish(&loop->saver);
@@ -333,7 +357,7 @@ static int64_t output_timeout_ns(const struct loop *loop)
 	return loop->feed->can_pause ? 0 : LIVE_TIMEOUT_NS;
 }
 
-int loop_run(const struct options *options, struct feed *feed, int signal_fd, int supervisor_fd)
+int loop_run(struct options *options, struct feed *feed, int signal_fd, int supervisor_fd)
 {
 	struct loop loop = {
 		.options = options,
@@ -344,6 +368,7 @@ int loop_run(const struct options *options, struct feed *feed, int signal_fd, in
 	};
 	struct error error = { "" }, failure = { "" };
 
+	config_watch_init(&loop.config, options, &loop.screen);
 	if (results_open(&loop.results, options, &error) &&
 	    screen_open(&loop.screen, options, &error))
 		measure(&loop, &failure);
@@ -356,5 +381,6 @@ int loop_run(const struct options *options, struct feed *feed, int signal_fd, in
 	bool is_written = results_close(&loop.results, signal_fd, output_timeout_ns(&loop));
 
 	feed->ops->destroy(feed);
+	config_watch_finish(&loop.config);
 	return is_written && !loop.has_failed && !failure.text[0] ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -7,8 +7,8 @@
 
 /*
  * Runs until the feed or the user ends it, destroys the feed and returns the exit status.
- * `supervisor_fd` is -1, or the socket of game_end.h.
+ * The options change with the config file. `supervisor_fd` is -1, or the socket of game_end.h.
  */
-int loop_run(const struct options *options, struct feed *feed, int signal_fd, int supervisor_fd);
+int loop_run(struct options *options, struct feed *feed, int signal_fd, int supervisor_fd);
 
 #endif

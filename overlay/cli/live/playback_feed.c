@@ -19,7 +19,8 @@ struct playback_feed {
 	struct feed feed;
 	struct source *source;
 	struct order *order;
-	int64_t interval_ns, duration_ns;
+	const struct options *options;
+	int64_t duration_ns;
 	double speed;
 
 	struct record next; /* popped, but of a later interval */
@@ -65,7 +66,7 @@ static bool read_source(struct playback_feed *playback)
 
 static void begin_interval(struct playback_feed *playback)
 {
-	int64_t interval_ns = playback->interval_ns;
+	int64_t interval_ns = playback->options->interval_ns;
 	int64_t idle_ns = playback->next.time_ns - 1 - playback->feed.time_ns;
 	bool skips = idle_ns > max_i64(IDLE_GAP_NS, interval_ns);
 
@@ -190,7 +191,7 @@ struct feed *playback_feed_open(const struct options *options, struct source *so
 			  .is_saveable = options->is_demo },
 		.source = source,
 		.order = order_create(),
-		.interval_ns = options->interval_ns,
+		.options = options,
 		.speed = options->speed,
 		.allowance_ns = options->duration_ns
 					? scale_time(options->duration_ns, options->speed)

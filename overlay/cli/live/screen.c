@@ -3,6 +3,7 @@
 #include "../commands.h"
 #include "waiting.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -67,6 +68,8 @@ bool screen_open(struct screen *screen, const struct options *options, struct er
 			  .settings = options->panel },
 		.is_hidden = options->is_hidden,
 	};
+	if (options->command == COMMAND_RECORD)
+		screen->options.kind = DISPLAY_NONE;
 	if (choose_terminal(&screen->options, options, error))
 		screen->display = display_open(&screen->options, error);
 	if (!screen->display && options->command == COMMAND_RUN) {
@@ -97,6 +100,8 @@ void screen_finish(struct screen *screen)
 {
 	screen_close_display(screen);
 	screen_set_snapshot(screen, NULL);
+	free(screen->monitor);
+	screen->monitor = NULL;
 }
 
 void screen_set_snapshot(struct screen *screen, struct snapshot *snapshot)
@@ -105,6 +110,69 @@ void screen_set_snapshot(struct screen *screen, struct snapshot *snapshot)
 		snapshot_destroy(screen->snapshot);
 	screen->snapshot = snapshot;
 	screen->needs_drawing = true;
+}
+
+static bool are_alike(const struct display_options *a, const struct display_options *b)
+{
+	for (size_t i = 0; i < HOTKEY_COUNT; i++) {
+		if (a->hotkeys[i].count != b->hotkeys[i].count ||
+		    memcmp(a->hotkeys[i].keysyms, b->hotkeys[i].keysyms,
+			   a->hotkeys[i].count * sizeof(uint32_t)) != 0)
+			return false;
+	}
+	return a->horizontal == b->horizontal && a->vertical == b->vertical &&
+	       strcmp(a->monitor ? a->monitor : "", b->monitor ? b->monitor : "") == 0 &&
+	       a->scale == b->scale && a->opacity == b->opacity && a->has_origin == b->has_origin &&
+	       a->x == b->x && a->y == b->y && a->max_width == b->max_width &&
+	       a->max_height == b->max_height && a->max_percent == b->max_percent;
+}
+
+/* A window keeps the options that it was opened with, so a new one takes its place. */
+static bool change_display(struct screen *screen, struct display_options options,
+			   struct error *error)
+{
+	char *monitor = options.monitor ? duplicate_text(options.monitor) : NULL;
+
+	options.monitor = monitor;
+	options.terminal = screen->options.terminal;
+	if (screen_has_window(screen)) {
+		options.kind = screen->display->kind;
+
+		struct display *display = display_open(&options, error);
+
+		if (!display) {
+			free(monitor);
+			return false;
+		}
+		screen_close_display(screen);
+		screen->display = display;
+		screen->view.hints = display->hints;
+	}
+	free(screen->monitor);
+	screen->monitor = monitor;
+	screen->options = options;
+	return true;
+}
+
+bool screen_configure(struct screen *screen, const struct options *old, const struct options *next,
+		      struct error *error)
+{
+	struct panel_view *view = &screen->view;
+	enum panel_layout shown_layout = view->settings.layout;
+
+	if (!are_alike(&screen->options, &next->display) &&
+	    !change_display(screen, next->display, error))
+		return false;
+	view->sections = next->sections;
+	view->settings = next->panel;
+	if (next->panel.layout == old->panel.layout)
+		view->settings.layout = shown_layout;
+	if (next->is_compact != old->is_compact)
+		view->shows_breakdown = !next->is_compact;
+	if (next->is_hidden != old->is_hidden && next->is_hidden != screen->is_hidden)
+		screen_toggle(screen);
+	screen->needs_drawing = true;
+	return true;
 }
 
 void screen_toggle(struct screen *screen)

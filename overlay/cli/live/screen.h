@@ -6,6 +6,7 @@
 
 struct screen {
 	struct display_options options;
+	char *monitor;             /* for the display, which outlives the options' text */
 	struct display *display;   /* NULL once it has gone */
 	struct snapshot *snapshot; /* the one to show; NULL before the first */
 	struct panel_view view;
@@ -22,6 +23,13 @@ void screen_finish(struct screen *screen);
 
 /* Takes the snapshot over. */
 void screen_set_snapshot(struct screen *screen, struct snapshot *snapshot);
+
+/*
+ * Takes what differs between the two, so that an edit does not undo what keys have done. False,
+ * with nothing changed, if the display refuses.
+ */
+bool screen_configure(struct screen *screen, const struct options *old, const struct options *next,
+		      struct error *error);
 
 void screen_toggle(struct screen *screen);
 void screen_toggle_breakdown(struct screen *screen);

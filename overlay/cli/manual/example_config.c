@@ -21,4 +21,8 @@ void write_example_config(FILE *out)
 		write_wrapped(out, option_description(spec).text, 2, "# ", HELP_WIDTH);
 		fprintf(out, "#%s = %s\n", spec->key, spec->initial ? spec->initial : spec->sample);
 	}
+	fputs("\n# Keys for one game, by the name that the panel shows:\n"
+	      "# [game Racer.exe]\n"
+	      "# position = bottom-left\n",
+	      out);
 }

@@ -9,6 +9,12 @@ static const char config_syntax[] =
 	"the later holds, and flags win over the file. A wrong key or value is reported with its "
 	"line.";
 
+static const char config_changes[] =
+	"A section [game NAME] holds keys for the game that the panel shows by that name, and wins "
+	"over the other sections. A running overlay reads the file again when it changes; after a "
+	"wrong edit it keeps the old settings, and says so. Keys marked as read at the start take "
+	"part in neither.";
+
 /* Without the backslash, a dash may be printed as a hyphen that no shell takes for one. */
 static void write_escaped(FILE *out, const char *text)
 {
@@ -115,6 +121,7 @@ void write_config_page(FILE *out)
 	write_line(out, ".SH SYNOPSIS\n.I ", "$XDG_CONFIG_HOME/gpu-overlay/config", "");
 	write_line(out, ".br\n.I ", "~/.config/gpu-overlay/config", "");
 	write_line(out, ".SH DESCRIPTION\n", config_syntax, "");
+	write_line(out, ".PP\n", config_changes, "");
 	fputs(".SH KEYS\n", out);
 	for (size_t i = 0; i < option_spec_count; i++) {
 		const struct option_spec *spec = &option_specs[i];
@@ -127,7 +134,8 @@ void write_config_page(FILE *out)
 		fputs(".TP\n\\fB", out);
 		write_escaped(out, spec->key);
 		write_line(out, "\\fR = ", spec->value_name ? spec->value_name : "yes|no", "");
-		write_line(out, "", option_description(spec).text, "");
+		write_line(out, "", option_description(spec).text,
+			   spec->is_fixed ? "; read at the start" : "");
 	}
 	fputs(".SH SEE ALSO\n.BR gpu\\-overlay (1)\n", out);
 }

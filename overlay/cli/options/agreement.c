@@ -82,6 +82,10 @@ bool check_flags_agree(const struct options *options, struct error *error)
 		return error_set(error, "a picture and text cannot share standard output");
 	if (prints_text && is_standard_stream(options->output_path))
 		return error_set(error, "a recording and text cannot share standard output");
+	if (options->run_command && is_standard_stream(options->output_path))
+		return error_set(error, "standard output belongs to the command: give -o a file");
+	if (options->run_command && options->is_demo)
+		return error_set(error, "choose one of --demo and a command");
 	if (options->to_ns && options->to_ns <= options->from_ns)
 		return error_set(error, "--to must be later than --from");
 	if (options->command != COMMAND_REPLAY && !options->is_demo && options->speed != 1)

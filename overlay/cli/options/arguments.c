@@ -119,17 +119,19 @@ static bool is_config_text(const char *value)
 static bool take_flag(struct parser *parser, const struct option_spec *spec, const char *value)
 {
 	struct settings *settings = &parser->options->from_flags;
-	struct error cause;
 	char name[40];
-	int line;
 
 	parser->wants_help |= spec->kind == VALUE_HELP;
 	parser->wants_version |= spec->kind == VALUE_VERSION;
 	if (!value)
 		value = spec->implied ? spec->implied : "";
-	if (spec->kind == VALUE_CONFIG && is_config_text(value))
-		return config_parse(settings, value, &line, &cause) ||
-		       error_set(&parser->error, "--config: %s", cause.text);
+	if (spec->kind == VALUE_CONFIG && is_config_text(value)) {
+		struct config_mistake mistake =
+			config_parse(settings, value, parser->options->command);
+
+		return !mistake.line ||
+		       error_set(&parser->error, "--config: %s", mistake.error.text);
+	}
 	snprintf(name, sizeof(name), "--%s", spec->flag);
 	return settings_add(settings, spec, name, value, &parser->error);
 }
@@ -152,6 +154,11 @@ static bool take_operand(struct parser *parser, const char *word)
 		return error_set(&parser->error,
 				 "unexpected argument '%s': '%s' is the recording to read", word,
 				 options->input);
+	if (operand == OPERAND_PROGRAM)
+		return error_set(
+			&parser->error,
+			"unexpected argument '%s': a file goes after -o, and a command after --",
+			word);
 	if (operand == OPERAND_NONE || parser->has_operand)
 		return error_set(&parser->error, "unexpected argument '%s'", word);
 	parser->has_operand = true;
@@ -198,9 +205,16 @@ static bool take(struct parser *parser, int got, const char *argument)
 	return take_flag(parser, spec, got == ':' ? NULL : optarg);
 }
 
+static void take_program(struct parser *parser, int index)
+{
+	parser->has_operand = index < parser->argc;
+	if (parser->has_operand)
+		parser->options->run_command = parser->argv + index;
+}
+
 static bool take_arguments(struct parser *parser)
 {
-	bool runs_program = command_specs[parser->options->command].operand == OPERAND_PROGRAM;
+	const struct command_spec *command = &command_specs[parser->options->command];
 
 	optind = 0;
 	while (!parser->wants_help && !parser->wants_version) {
@@ -208,9 +222,10 @@ static bool take_arguments(struct parser *parser)
 		int got = getopt_long(parser->argc, parser->argv, parser->letters, parser->flags,
 				      NULL);
 
-		if (runs_program && (got == GOT_OPERAND || got < 0)) {
-			parser->options->run_command = parser->argv + (got < 0 ? optind : index);
-			parser->has_operand = parser->options->run_command[0] != NULL;
+		/* A stray word after `record` is more likely a file name than a program. */
+		if (command->operand == OPERAND_PROGRAM &&
+		    (got < 0 || (got == GOT_OPERAND && !command->is_operand_optional))) {
+			take_program(parser, got < 0 ? optind : index);
 			return true;
 		}
 		if (got < 0)
@@ -245,7 +260,8 @@ static bool check_nothing_is_missing(struct parser *parser)
 	const struct options *options = parser->options;
 	const struct command_spec *command = &command_specs[options->command];
 
-	if (command->operand != OPERAND_NONE && !parser->has_operand)
+	if (command->operand != OPERAND_NONE && !command->is_operand_optional &&
+	    !parser->has_operand)
 		return error_set(&parser->error, "%s needs %s", command->name,
 				 operands[command->operand]);
 	for (size_t i = 0; i < option_spec_count; i++) {
@@ -257,16 +273,6 @@ static bool check_nothing_is_missing(struct parser *parser)
 					 spec->flag, spec->value_name);
 	}
 	return true;
-}
-
-static void store_defaults(struct options *options)
-{
-	struct error unused;
-
-	for (size_t i = 0; i < option_spec_count; i++) {
-		if (option_specs[i].initial)
-			value_store(options, &option_specs[i], option_specs[i].initial, &unused);
-	}
 }
 
 static int answer(const struct parser *parser)
@@ -295,7 +301,7 @@ bool options_parse(struct options *options, int argc, char **argv, int *status)
 	};
 
 	*options = (struct options){ .command = command };
-	store_defaults(options);
+	options_store_defaults(options);
 	declare_flags(&parser);
 
 	bool is_valid = take_arguments(&parser);

@@ -3,7 +3,7 @@
 const char *const action_words[ACTION_COUNT + 1] = {
 	[ACTION_LAYOUT] = "layout",       [ACTION_TOGGLE] = "toggle",
 	[ACTION_BREAKDOWN] = "breakdown", [ACTION_SCREENSHOT] = "screenshot",
-	[ACTION_QUIT] = "quit",
+	[ACTION_RECORD] = "record",       [ACTION_QUIT] = "quit",
 };
 
 /* clang-format off */
@@ -53,11 +53,15 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
 	},
 	[COMMAND_RECORD] = {
 		.name = "record",
-		.synopsis = "[OPTION...] -o FILE",
-		.summary = "save GPU events as perf.data",
-		.description = "Saves GPU events, frames and sensor readings as standard perf.data, "
-			"until it is interrupted or --duration has passed.",
-		.examples = "gpu-overlay record --duration 30 -o game.perf.data",
+		.synopsis = "[OPTION...] -o FILE [-- COMMAND [ARGUMENT...]]",
+		.summary = "save frames, GPU events and sensor readings as perf.data",
+		.description = "Saves whatever can be measured as standard perf.data, until it is "
+			"interrupted or --duration has passed. With COMMAND, it starts that game as run "
+			"does, but without a panel, and records it to its end.",
+		.examples = "gpu-overlay record --duration 30 -o game.perf.data\n"
+			"gpu-overlay record -o gears.perf.data -- glxgears",
+		.operand = OPERAND_PROGRAM,
+		.is_operand_optional = true,
 	},
 	[COMMAND_EXPORT] = {
 		.name = "export",
@@ -71,10 +75,11 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
 	},
 	[COMMAND_CTL] = {
 		.name = "ctl",
-		.synopsis = "layout|toggle|breakdown|screenshot|quit",
+		.synopsis = "layout|toggle|breakdown|screenshot|record|quit",
 		.summary = "control a running overlay",
 		.description = "Tells every overlay of this user to go on to the next layout, to "
-			"show or hide its panel or the breakdown, to save a screenshot, or to end. "
+			"show or hide its panel or the breakdown, to save a screenshot, to start or stop "
+			"a recording, or to end. "
 			"Bind it to keys where the overlay cannot read them, as on Wayland.",
 		.examples = "gpu-overlay ctl toggle",
 		.operand = OPERAND_ACTION,

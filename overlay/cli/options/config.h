@@ -4,7 +4,14 @@
 
 #include "settings.h"
 
-/* Adds each key of INI text. On failure, `*line` is that of the first fault. */
-bool config_parse(struct settings *settings, const char *text, int *line, struct error *error);
+struct config_mistake {
+	int line;      /* 0 if there is none */
+	bool is_fatal; /* to the command that reads the file */
+	struct error error;
+};
+
+/* Adds each right key of INI text. */
+struct config_mistake config_parse(struct settings *settings, const char *text,
+				   enum command command);
 
 #endif

@@ -38,16 +38,14 @@ static void settle(struct options *options, const struct setting *winner,
 		 winner->text ? winner->text : won->initial, won->key, loser->key);
 }
 
-void hotkeys_settle(struct options *options)
+void hotkeys_settle(struct options *options, const struct settings *applied)
 {
 	struct ranking ranking = { 0 };
 
-	for (size_t i = options->from_flags.count; i-- > 0;)
-		rank(&ranking, options->from_flags.items[i], options->command);
-	for (size_t i = options->from_files.count; i-- > 0;)
-		rank(&ranking, options->from_files.items[i], options->command);
+	for (size_t i = applied->count; i-- > 0;)
+		rank(&ranking, applied->items[i], options->command);
 	for (size_t i = 0; i < option_spec_count; i++)
-		rank(&ranking, (struct setting){ &option_specs[i], NULL }, options->command);
+		rank(&ranking, (struct setting){ .spec = &option_specs[i] }, options->command);
 	for (size_t loser = 1; loser < ranking.count; loser++) {
 		for (size_t winner = 0; winner < loser; winner++)
 			settle(options, &ranking.items[winner], ranking.items[loser].spec);

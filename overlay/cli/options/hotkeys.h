@@ -5,6 +5,6 @@
 #include "options.h"
 
 /* Of two settings with the same keys, the one applied later wins, and a warning says so. */
-void hotkeys_settle(struct options *options);
+void hotkeys_settle(struct options *options, const struct settings *applied);
 
 #endif

@@ -19,6 +19,7 @@ enum { YEAR_S = 366 * 24 * 3600, PID_LIMIT = 1 << 22 };
 
 #define AT(member) .offset = offsetof(struct options, member)
 #define FLAG_AND_KEY(name) .flag = (name), .key = (name)
+#define FLAG_AND_FIXED_KEY(name) FLAG_AND_KEY(name), .is_fixed = true
 #define SWITCH .kind = VALUE_SWITCH, .implied = "yes"
 #define SECONDS .kind = VALUE_AMOUNT, .value_name = "SECONDS", .unit = NS_PER_S, .unit_name = "s"
 #define MILLISECONDS .kind = VALUE_AMOUNT, .value_name = "MS", .unit = NS_PER_MS, .unit_name = "ms"
@@ -76,7 +77,7 @@ const struct option_spec option_specs[] = {
 	{ .flag = "speed", .kind = VALUE_REAL, .value_name = "N", .min = 0.001, .max = 1000000,
 	  .initial = "1", AT(speed), .commands = LIVE | REPLAY | RECORD,
 	  .help = "play a recording or the demo N times as fast" },
-	{ FLAG_AND_KEY("nice"), .kind = VALUE_INTEGER, .value_name = "N", .min = -20, .max = 19,
+	{ FLAG_AND_FIXED_KEY("nice"), .kind = VALUE_INTEGER, .value_name = "N", .min = -20, .max = 19,
 	  .sample = "10", AT(nice), .commands = PANEL | RECORD,
 	  .help = "run the overlay at this niceness" },
 	{ .flag = "renice", .letter = 'n', .kind = VALUE_INTEGER, .implied = "-20", .min = -20,
@@ -91,7 +92,7 @@ const struct option_spec option_specs[] = {
 	{ .flag = "version", .letter = 'V', .kind = VALUE_VERSION, .commands = EVERY,
 	  .help = "print the version and exit" },
 
-	{ .group = GROUP_WINDOW, FLAG_AND_KEY("display"), .kind = VALUE_CHOICE, .value_name = "KIND",
+	{ .group = GROUP_WINDOW, FLAG_AND_FIXED_KEY("display"), .kind = VALUE_CHOICE, .value_name = "KIND",
 	  .choices = displays, .initial = "auto", AT(display.kind), .commands = PANEL,
 	  .help = "where the panel is shown" },
 	{ .group = GROUP_WINDOW, FLAG_AND_KEY("layout"), .kind = VALUE_CHOICE, .value_name = "LAYOUT",
@@ -145,6 +146,9 @@ const struct option_spec option_specs[] = {
 	{ .group = GROUP_KEYS, .flag = "screenshot-key", .key = "screenshot", HOTKEY,
 	  .initial = "Shift_R+F8", AT(display.hotkeys[ACTION_SCREENSHOT]), .commands = PANEL,
 	  .help = "saves a screenshot, the latest events and a bug report" },
+	{ .group = GROUP_KEYS, .flag = "record-key", .key = "record", HOTKEY,
+	  .initial = "Shift_R+F9", AT(display.hotkeys[ACTION_RECORD]), .commands = PANEL,
+	  .help = "starts or stops a recording" },
 
 	{ .group = GROUP_SAMPLING, FLAG_AND_KEY("interval"), MILLISECONDS, .min = 1, .max = 3600000,
 	  .initial = "500", AT(interval_ns), .commands = PANEL | RECORD,
@@ -155,7 +159,7 @@ const struct option_spec option_specs[] = {
 	{ .group = GROUP_SAMPLING, .key = "frequency", .kind = VALUE_HERTZ, .value_name = "HZ",
 	  .unit_name = "Hz", .min = 0.001, .max = 1000, .sample = "2", AT(interval_ns),
 	  .commands = PANEL | RECORD, .help = "the interval as refreshes a second" },
-	{ .group = GROUP_SAMPLING, FLAG_AND_KEY("stall-ms"), MILLISECONDS, .min = 0.001,
+	{ .group = GROUP_SAMPLING, FLAG_AND_FIXED_KEY("stall-ms"), MILLISECONDS, .min = 0.001,
 	  .max = 3600000, .initial = "8", AT(stall_ns), .commands = PANEL | REPORT | EXPORT,
 	  .help = "the shortest wait that can be a stall" },
 	{ .group = GROUP_SAMPLING, .flag = "pid", .kind = VALUE_INTEGER, .value_name = "PID", .min = 1,
@@ -168,33 +172,33 @@ const struct option_spec option_specs[] = {
 	  .commands = REPORT, .help = "begin this long after the start of the recording" },
 	{ .group = GROUP_SAMPLING, .flag = "to", SECONDS, .min = 0.000001, .max = YEAR_S, AT(to_ns),
 	  .commands = REPORT, .help = "end this long after the start of the recording" },
-	{ .group = GROUP_SAMPLING, FLAG_AND_KEY("wait-method"), .kind = VALUE_CHOICE, .value_name = "METHOD",
+	{ .group = GROUP_SAMPLING, FLAG_AND_FIXED_KEY("wait-method"), .kind = VALUE_CHOICE, .value_name = "METHOD",
 	  .choices = wait_method_names, .former_choices = former_wait_methods,
 	  .initial = "auto", AT(capture.wait_method),
 	  .commands = MEASURING | DOCTOR, .help = "how waits on sync objects are caught" },
-	{ .group = GROUP_SAMPLING, FLAG_AND_KEY("gpu"), .kind = VALUE_TEXT, .value_name = "GPU",
+	{ .group = GROUP_SAMPLING, FLAG_AND_FIXED_KEY("gpu"), .kind = VALUE_TEXT, .value_name = "GPU",
 	  .sample = "card1", AT(gpu), .commands = MEASURING,
 	  .help = "the GPU that leads: a card, a PCI address, a driver or part of a name" },
-	{ .group = GROUP_SAMPLING, FLAG_AND_KEY("oa"), SWITCH, .initial = "no", AT(reads_oa),
+	{ .group = GROUP_SAMPLING, FLAG_AND_FIXED_KEY("oa"), SWITCH, .initial = "no", AT(reads_oa),
 	  .commands = MEASURING, .help = "read i915's OA counters" },
-	{ .group = GROUP_SAMPLING, FLAG_AND_KEY("ring-kib"), .kind = VALUE_INTEGER, .value_name = "KIB",
+	{ .group = GROUP_SAMPLING, FLAG_AND_FIXED_KEY("ring-kib"), .kind = VALUE_INTEGER, .value_name = "KIB",
 	  .unit_name = "KiB", .min = 4, .max = 65536, .sample = "4096", AT(capture.ring_kib),
 	  .commands = MEASURING, .help = "the size of each CPU's ring; raise it if events are lost" },
-	{ .group = GROUP_SAMPLING, FLAG_AND_KEY("tracefs"), A_FOLDER, .sample = "/sys/kernel/tracing",
+	{ .group = GROUP_SAMPLING, FLAG_AND_FIXED_KEY("tracefs"), A_FOLDER, .sample = "/sys/kernel/tracing",
 	  AT(capture.tracefs), .commands = MEASURING | DOCTOR,
 	  .help = "where tracefs is mounted; only root may give it" },
-	{ .group = GROUP_SAMPLING, FLAG_AND_KEY("procfs"), A_FOLDER, .initial = "/proc", AT(procfs),
+	{ .group = GROUP_SAMPLING, FLAG_AND_FIXED_KEY("procfs"), A_FOLDER, .initial = "/proc", AT(procfs),
 	  .commands = MEASURING | DOCTOR, .help = "where procfs is mounted" },
-	{ .group = GROUP_SAMPLING, FLAG_AND_KEY("sysfs"), A_FOLDER, .initial = "/sys", AT(sysfs),
+	{ .group = GROUP_SAMPLING, FLAG_AND_FIXED_KEY("sysfs"), A_FOLDER, .initial = "/sys", AT(sysfs),
 	  .commands = MEASURING | DOCTOR, .help = "where sysfs is mounted" },
 
 	{ .group = GROUP_SAVING, FLAG_AND_KEY("output-dir"), A_FOLDER, .sample = "~/Pictures/gpu",
 	  AT(output_dir), .commands = PANEL,
-	  .help = "where the screenshot key saves; without it, the pictures folder" },
-	{ .group = GROUP_SAVING, FLAG_AND_KEY("flight-seconds"), SECONDS, .max = 86400,
+	  .help = "where screenshots and recordings go; without it, the pictures folder" },
+	{ .group = GROUP_SAVING, FLAG_AND_FIXED_KEY("flight-seconds"), SECONDS, .max = 86400,
 	  .initial = "30", AT(flight_ns), .commands = PANEL,
 	  .help = "how far back the flight recorder reaches; 0 turns it off" },
-	{ .group = GROUP_SAVING, FLAG_AND_KEY("flight-mib"), .kind = VALUE_AMOUNT, .value_name = "MIB",
+	{ .group = GROUP_SAVING, FLAG_AND_FIXED_KEY("flight-mib"), .kind = VALUE_AMOUNT, .value_name = "MIB",
 	  .unit = 1 << 20, .unit_name = "MiB", .max = 2047, .initial = "32", AT(flight_bytes),
 	  .commands = PANEL, .help = "the most memory that the flight recorder takes" },
 	{ .group = GROUP_SAVING, FLAG_AND_KEY("capture-stalls"), MILLISECONDS, .max = 3600000,
@@ -212,6 +216,8 @@ const struct option_spec option_specs[] = {
 	{ .group = GROUP_OUTPUT, .flag = "output", .letter = 'o', A_FILE, .is_required = true,
 	  AT(output_path), .commands = RECORD | EXPORT,
 	  .help = "the file to write; - is standard output" },
+	{ .group = GROUP_OUTPUT, .flag = "output", .letter = 'o', A_FILE, AT(output_path),
+	  .commands = RUN, .help = "record the game to this file; if it exists, a number is added" },
 	{ .group = GROUP_OUTPUT, .flag = "json", SWITCH, AT(writes_json), .commands = PANEL,
 	  .help = "print one line of JSON for each interval" },
 	{ .group = GROUP_OUTPUT, .flag = "json", SWITCH, AT(writes_json), .commands = REPORT,
@@ -240,3 +246,8 @@ const struct option_spec option_specs[] = {
 /* clang-format on */
 
 const size_t option_spec_count = ARRAY_LENGTH(option_specs);
+
+bool command_has_panel(enum command command)
+{
+	return PANEL >> command & 1;
+}

@@ -16,9 +16,12 @@ struct command_spec {
 	const char *description;
 	const char *examples; /* lines */
 	enum operand operand;
+	bool is_operand_optional;
 };
 
 extern const struct command_spec command_specs[COMMAND_COUNT];
+
+bool command_has_panel(enum command command);
 
 /* Headings in the help, and sections of the config file. */
 enum option_group {
@@ -85,6 +88,7 @@ struct option_spec {
 	uint32_t commands; /* a bit for each enum command */
 	char letter;
 	bool is_required;
+	bool is_fixed; /* read only at the start, so neither for one game nor after an edit */
 };
 
 extern const struct option_spec option_specs[];

@@ -1,5 +1,6 @@
 /*
- * `run`: this process only supervises, so that no fault of the overlay can reach the game.
+ * `run`, and `record` with a command: this process only supervises, so that no fault of the overlay
+ * can reach the game.
  *
  *     supervisor -+- overlay -- capture                  in a session of their own
  *                 +- reaper -- command -- its children   in the caller's session and process group
@@ -47,7 +48,7 @@ struct supervisor {
 	struct child reaper, overlay;
 	int signal_fd;
 	int status; /* the command's */
-	bool has_status, is_asked_to_end;
+	bool has_status, is_asked_to_end, has_overlay_failed;
 };
 
 /* Returns as fork() does, with `fd` set on both sides. */
@@ -78,7 +79,7 @@ static int collect(struct child *child)
 	return status;
 }
 
-static int run_overlay(const struct options *options, struct capture *capture, void *context)
+static int run_overlay(struct options *options, struct capture *capture, void *context)
 {
 	const struct supervisor *supervisor = context;
 	struct error error;
@@ -87,9 +88,7 @@ static int run_overlay(const struct options *options, struct capture *capture, v
 	if (signal_fd < 0)
 		return fail_with(&error);
 
-	struct feed *feed = live_feed_open(
-		options, capture,
-		(struct live_feed_options){ .chosen_pid = supervisor->reaper.pid }, &error);
+	struct feed *feed = live_feed_open(options, capture, supervisor->reaper.pid, &error);
 	int status = feed ? loop_run(options, feed, signal_fd, supervisor->overlay.fd)
 			  : fail_with(&error);
 
@@ -126,6 +125,7 @@ static bool hear_overlay(struct supervisor *supervisor, int64_t deadline_ns)
 
 	int status = collect(&supervisor->overlay);
 
+	supervisor->has_overlay_failed = status != 0;
 	if (WIFSIGNALED(status))
 		complain("the overlay died (%s); the game is not affected",
 			 strsignal(WTERMSIG(status)));
@@ -224,6 +224,7 @@ static void end_children(struct supervisor *supervisor)
 	if (supervisor->overlay.fd >= 0) {
 		complain("the overlay does not answer, so there is no summary");
 		kill(supervisor->overlay.pid, SIGKILL);
+		supervisor->has_overlay_failed = true;
 	}
 	if (supervisor->reaper.fd >= 0)
 		collect(&supervisor->reaper);
@@ -271,10 +272,20 @@ int command_run(struct options *options)
 	if (!privilege_drop(&error))
 		return fail_with(&error);
 	hear_overlay(&supervisor, deadline_after(START_TIMEOUT_NS));
+
+	/* Unlike a game, a benchmark is not worth running without its recording. */
+	bool needs_overlay = options->command == COMMAND_RECORD;
+
+	if (needs_overlay && supervisor.overlay.fd < 0) {
+		collect(&supervisor.reaper);
+		return EXIT_FAILURE;
+	}
 	start_game(&supervisor);
 	if (supervisor.overlay.fd < 0)
 		complain("starting the game without the overlay");
 	supervise(&supervisor);
 	end_children(&supervisor);
+	if (needs_overlay && supervisor.has_overlay_failed && supervisor.status == 0)
+		return EXIT_FAILURE;
 	return end_like(supervisor.status);
 }

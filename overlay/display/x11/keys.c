@@ -15,29 +15,29 @@ struct keys {
 	struct x11 x11; /* disconnected once the server has gone */
 	uint8_t opcode;
 	struct hotkey hotkeys[HOTKEY_COUNT];
-	uint16_t roles[KEYCODE_COUNT]; /* see role() */
+	uint32_t roles[KEYCODE_COUNT]; /* see role() */
 	bool needs_mapping;
 	bool is_held[KEYCODE_COUNT];
 	int64_t check_ns; /* when to doubt that they are still held; 0 if none is */
 	char hints[HINTS_SIZE];
 };
 
-_Static_assert(HOTKEY_COUNT *HOTKEY_KEY_LIMIT <= 16, "every role needs a bit");
+_Static_assert(HOTKEY_COUNT *HOTKEY_KEY_LIMIT <= 32, "every role needs a bit");
 
 /* The bit for being the key at `position` of an action's hotkey. */
-static uint16_t role(size_t action, size_t position)
+static uint32_t role(size_t action, size_t position)
 {
 	return 1U << (action * HOTKEY_KEY_LIMIT + position);
 }
 
-static uint16_t roles_of_hotkey(const struct keys *keys, size_t action)
+static uint32_t roles_of_hotkey(const struct keys *keys, size_t action)
 {
 	return (role(0, keys->hotkeys[action].count) - 1) * role(action, 0);
 }
 
-static uint16_t roles_of_keysym(const struct keys *keys, uint32_t keysym)
+static uint32_t roles_of_keysym(const struct keys *keys, uint32_t keysym)
 {
-	uint16_t roles = 0;
+	uint32_t roles = 0;
 
 	for (size_t action = 0; action < HOTKEY_COUNT; action++) {
 		for (size_t i = 0; i < keys->hotkeys[action].count; i++) {
@@ -72,7 +72,7 @@ static void read_mapping(struct keys *keys)
 static void write_hints(struct keys *keys)
 {
 	struct hotkey possible[HOTKEY_COUNT] = { 0 };
-	uint16_t present = 0;
+	uint32_t present = 0;
 
 	for (size_t code = 0; code < KEYCODE_COUNT; code++)
 		present |= keys->roles[code];
@@ -151,7 +151,7 @@ const char *keys_hints(const struct keys *keys)
 static uint32_t actions_of_press(const struct keys *keys, uint8_t pressed)
 {
 	uint32_t actions = 0;
-	uint16_t held = 0;
+	uint32_t held = 0;
 	size_t longest = 1;
 
 	for (size_t code = 0; code < KEYCODE_COUNT; code++)

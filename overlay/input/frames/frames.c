@@ -62,6 +62,13 @@ void frames_close(struct frames *frames)
 	free(frames);
 }
 
+void frames_tell_of_games(struct frames *frames, void (*meet)(void *context, int32_t pid),
+			  void *context)
+{
+	frames->games.meet = meet;
+	frames->games.meet_context = context;
+}
+
 uint8_t frames_present_opcode(const struct frames *frames)
 {
 	return x_sources_present_opcode(&frames->windows.sources);

@@ -23,6 +23,8 @@ struct game *games_get(struct games *games, int32_t pid)
 	game->is_chosen = game->kind != PROGRAM_RELAY &&
 			  program_is_chosen(games->procfs, pid, games->chosen_pid);
 	map_put(&games->all, pid, game);
+	if (games->meet)
+		games->meet(games->meet_context, pid);
 	return game;
 }
 

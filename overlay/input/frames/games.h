@@ -10,6 +10,8 @@
 struct games {
 	int32_t chosen_pid;
 	const char *procfs;
+	void (*meet)(void *context, int32_t pid); /* or NULL */
+	void *meet_context;
 
 	struct map all; /* by pid */
 	struct choice choice;

@@ -190,13 +190,43 @@ static void note_short_window(const struct flight_recorder *recorder,
 	own_note_put(sink, recorder->start_ns, "flight-window", "Cut short by --flight-mib", text);
 }
 
+void flight_recorder_play_formats(const struct flight_recorder *recorder,
+				  const struct record_sink *sink)
+{
+	for (size_t i = 0; i < recorder->format_count; i++)
+		sink->put(sink->context, &(struct record){ .kind = RECORD_ENABLED,
+							   .format = recorder->formats[i] });
+}
+
+static void put_in_facts(void *context, const struct record *record)
+{
+	facts_learn(context, record);
+}
+
+void flight_recorder_play_facts(const struct flight_recorder *recorder,
+				const struct record_sink *sink)
+{
+	struct facts *now = facts_create();
+	int64_t now_ns = recorder->start_ns;
+
+	facts_play(recorder->facts, recorder->start_ns, &(struct record_sink){ put_in_facts, now });
+	for (const struct chunk *chunk = recorder->oldest; chunk; chunk = chunk->next) {
+		for (const struct record *fact = chunk->first_fact; fact; fact = fact->data) {
+			struct record record = with_payload(fact);
+
+			facts_learn(now, &record);
+		}
+		now_ns = max_i64(now_ns, chunk->newest_ns);
+	}
+	facts_play(now, now_ns, sink);
+	facts_destroy(now);
+}
+
 void flight_recorder_play(struct flight_recorder *recorder, const struct record_sink *sink)
 {
 	if (recorder->oldest)
 		trim_to_window(recorder);
-	for (size_t i = 0; i < recorder->format_count; i++)
-		sink->put(sink->context, &(struct record){ .kind = RECORD_ENABLED,
-							   .format = recorder->formats[i] });
+	flight_recorder_play_formats(recorder, sink);
 	facts_play(recorder->facts, recorder->start_ns, sink);
 	long_waits_expire(&recorder->long_waits, recorder->start_ns);
 	/* The records of the start's own moment are held, unless the budget dropped them. */

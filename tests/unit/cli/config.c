@@ -1,8 +1,9 @@
 /* The config file, as people save and type it. */
 #include "tests/support/unit.h"
 
-#include "overlay/cli/options/options.h"
+#include "overlay/cli/options/settings.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -92,6 +93,7 @@ TEST(folders_keep_their_odd_characters)
 		{ "output-dir = ~other", "~other" },
 		{ "output-dir = \"~/My Games/run #2\" # here", "/home/player/My Games/run #2" },
 		{ "output-dir = /shots/a#b;c=d:é", "/shots/a#b;c=d:é" },
+		{ "output-dir = \"/a ;b\" ; here", "/a ;b" },
 		{ "output-dir = 'tis the season", "'tis the season" },
 	};
 
@@ -122,6 +124,11 @@ TEST(a_mistake_is_reported_with_its_line)
 		{ "scale = 2\n[window\nnope = 1", ":2: expected [section], key = value" },
 		{ "output-dir = \"~/a", ":1: output-dir needs a plain \" at both ends" },
 		{ "output-dir = “~/a”", ":1: output-dir needs a plain \" at both ends" },
+		{ "[vkcube]\nscale = 2", "not in [vkcube]; a game's own section is [game NAME]" },
+		{ "[game]\nscale = 2", ":2: [game] needs the name" },
+		{ "[game vkcube]\nscale = big", ":2: scale cannot be 'big'" },
+		{ "[game vkcube]\nring-kib = 64", ":2: ring-kib is read before the game is known" },
+		{ "[window\nnope = 1\n", ":1: expected [section]" },
 		{ "nope = 1\n[window\n", ":1: unknown key" },
 		{ "scale = 2\ncompact\n", ":2: expected [section], key = value" },
 	};
@@ -140,17 +147,79 @@ TEST(utf16_is_named_as_the_cause)
 	assert_says("UTF-16");
 }
 
-TEST(a_long_value_is_never_cut_short)
+TEST(a_value_may_be_as_long_as_a_path_and_is_never_cut_short)
 {
-	for (int length = 100; length < 5000; length += length < 300 ? 1 : 700) {
+	for (int length = 100; length < 5000;
+	     length += length < 300 || abs(length - PATH_MAX) < 99 ? 1 : 97) {
 		char text[5100];
 
-		snprintf(text, sizeof(text), "#\nmonitor=%0*d\n", length, 1);
-		if (read_text(text))
-			assert_int_equal(strlen(options.display.monitor), length);
-		else
-			assert_says(":2: the line is longer than");
+		snprintf(text, sizeof(text), "#\noutput-dir = %0*d # there\nhidden = yes", length,
+			 1);
+		assert_int_equal(read_text(text), length < PATH_MAX);
+		if (length < PATH_MAX) {
+			assert_int_equal(strlen(options.output_dir), length);
+			assert_true(options.is_hidden);
+		} else {
+			assert_says("is longer than");
+		}
 	}
+}
+
+TEST(a_games_section_lies_between_the_rest_of_the_file_and_the_flags)
+{
+	READ_WITH("[game Racer.exe]\nscale = 3\nopacity = 0.1\nmonitor = DP-1\ntoggle = F2\n"
+		  "[window]\nscale = 2\n[game vkcube]\nwindow.hidden = yes\n",
+		  "--opacity", "0.5");
+	assert_true(options.display.scale == 2 && !options.is_hidden && !options.display.monitor);
+	options_settle(&options, &options.from_files, "Racer.exe");
+	assert_true(options.display.scale == 3 && options.display.opacity == 0.5);
+	assert_string_equal(options.display.monitor, "DP-1");
+	assert_int_equal(options.display.hotkeys[ACTION_TOGGLE].count, 1);
+	assert_false(options.is_hidden);
+	options_settle(&options, &options.from_files, "vkcube");
+	assert_true(options.display.scale == 2 && options.is_hidden && !options.display.monitor);
+	assert_int_equal(options.display.hotkeys[ACTION_TOGGLE].count, 2);
+}
+
+TEST(every_spelling_of_a_games_heading_names_it)
+{
+	static const char *const cases[][2] = {
+		{ "[game Racer.exe]", "Racer.exe" },
+		{ "\xef\xbb\xbf[game Racer.exe]\r", "Racer.exe" },
+		{ "  [ Game: racer.EXE ] # not [window]", "Racer.exe" },
+		{ "[game \"Half Life 2\"]", "Half Life 2" },
+		{ "[game\u00a0Café [beta]]", "Café [beta]" },
+		{ "[game TheVeryLongNameOfAnUnrealGame-Win64-Shipping-DirectX12.exe]",
+		  "TheVeryLongNameOfAnUnrealGame-Win64-Shipping-DirectX12.exe" },
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+		char text[200], other[NAME_SIZE];
+
+		snprintf(text, sizeof(text), "%s\nhidden = yes\n", cases[i][0]);
+		if (!read_text(text))
+			fail_msg("heading %zu: %s", i, error.text);
+		options_settle(&options, &options.from_files, cases[i][1]);
+		assert_true(options.is_hidden);
+		snprintf(other, sizeof(other), "%.*s", (int)strlen(cases[i][1]) - 1, cases[i][1]);
+		options_settle(&options, &options.from_files, other);
+		assert_false(options.is_hidden);
+	}
+}
+
+TEST(a_mistake_stops_other_commands_only_in_a_key_of_theirs)
+{
+	static const char text[] =
+		"opactiy = 1\n[window]\nopacity = 80\ncompact\n[game x]\nscale = big\n"
+		"[sampling]\nstall-ms = 3\n";
+	static const char own[] = "opacity = 80\nstall-ms = soon\n";
+
+	READ_WITH(text, "doctor");
+	READ_WITH(text, "report", "file");
+	assert_int_equal(options.stall_ns, 3 * NS_PER_MS);
+	READ_WITH(own, "doctor");
+	assert_false(read_bytes(own, strlen(own), (char *[]){ "report", "file", NULL }));
+	assert_says(":2: stall-ms cannot be 'soon'");
 }
 
 TEST(the_limit_is_one_mebibyte)
@@ -224,7 +293,10 @@ int main(void)
 		cmocka_unit_test(folders_keep_their_odd_characters),
 		cmocka_unit_test(a_mistake_is_reported_with_its_line),
 		cmocka_unit_test(utf16_is_named_as_the_cause),
-		cmocka_unit_test(a_long_value_is_never_cut_short),
+		cmocka_unit_test(a_value_may_be_as_long_as_a_path_and_is_never_cut_short),
+		cmocka_unit_test(a_games_section_lies_between_the_rest_of_the_file_and_the_flags),
+		cmocka_unit_test(every_spelling_of_a_games_heading_names_it),
+		cmocka_unit_test(a_mistake_stops_other_commands_only_in_a_key_of_theirs),
 		cmocka_unit_test(the_limit_is_one_mebibyte),
 		cmocka_unit_test(flags_win_even_over_another_key_for_the_same_thing),
 		cmocka_unit_test(a_key_applies_only_to_the_commands_that_take_it),

@@ -71,9 +71,10 @@ TEST(hints_name_shared_keys_once_and_leave_out_absent_ones)
 	char hints[HINTS_SIZE];
 
 	for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
-		hotkey_write_hints(hints, (struct hotkey[]){ [ACTION_TOGGLE] = parsed(cases[i][0]),
-							     parsed(cases[i][1]),
-							     parsed(cases[i][2]) });
+		hotkey_write_hints(
+			hints, (struct hotkey[HOTKEY_COUNT]){ [ACTION_TOGGLE] = parsed(cases[i][0]),
+							      parsed(cases[i][1]),
+							      parsed(cases[i][2]) });
 		assert_string_equal(hints, cases[i][3]);
 	}
 }
