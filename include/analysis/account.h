@@ -32,6 +32,13 @@ struct wait_span {
 	struct blame_list behind;
 };
 
+/* What a program wrote to trace_marker. Its texts are clean. */
+struct marker {
+	int64_t time_ns;
+	int32_t pid, tid;
+	const char *process_name, *thread_name, *text;
+};
+
 /* For timelines. Each callback is optional, and its argument is valid only during the call. */
 struct account_observer {
 	void *context;
@@ -43,6 +50,7 @@ struct account_observer {
 	void (*event)(void *context, const struct event *event);
 	/* Each frame, when it ends. */
 	void (*frame)(void *context, const struct frame_span *frame);
+	void (*marker)(void *context, const struct marker *marker);
 };
 
 struct account_options {

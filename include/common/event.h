@@ -3,8 +3,9 @@
 #define EVENT_H
 
 #include "common/base.h"
+#include "common/wait_call.h"
 
-enum { NAME_SIZE = 64, LABEL_SIZE = 32, ENGINE_LIMIT = 256, OUTPUT_LIMIT = 8 };
+enum { NAME_SIZE = 64, LABEL_SIZE = 32, MARKER_SIZE = 256, ENGINE_LIMIT = 256, OUTPUT_LIMIT = 8 };
 
 /*
  * Names one request in all of its events: the dma-fence context and seqno, each cut to 32 bits
@@ -21,6 +22,11 @@ static inline uint64_t request_key(uint64_t context, uint64_t seqno)
 static inline uint32_t request_key_context(uint64_t key)
 {
 	return (uint32_t)(key >> 32);
+}
+
+static inline bool request_key_is_fence(uint64_t key)
+{
+	return key >> 63 == 0;
 }
 
 /* Owned by the decoder. Its texts are clean, and the same engine is always the same pointer. */
@@ -52,7 +58,9 @@ enum event_kind {
 	EVENT_THREAD_NAME, /* `thread_name` */
 	EVENT_FORK,        /* `parent` */
 	EVENT_EXIT,
-	EVENT_LOSS, /* `lost`, as RECORD_LOST */
+	EVENT_LOSS,   /* `lost`, as RECORD_LOST */
+	EVENT_MARKER, /* `marker`, which `tid` wrote to trace_marker; only from other tools' traces
+		       */
 
 	/* These, and waits seen through BPF, travel as our own tracepoints: see own_events.h. */
 	EVENT_SESSION,     /* `session`: measuring began at this time */
@@ -86,14 +94,6 @@ enum wait_layer {
 	WAIT_LAYER_FENCE,  /* dma_fence_wait_start and _end */
 	WAIT_LAYER_DRIVER, /* the driver's own pair */
 	WAIT_LAYER_COUNT,
-};
-
-/* Stored in recordings: only ever add to the end. */
-enum wait_call {
-	WAIT_CALL_SYNCOBJ,
-	WAIT_CALL_SYNCOBJ_TIMELINE,
-	WAIT_CALL_USER_FENCE,
-	WAIT_CALL_COUNT,
 };
 
 /* DRM_SYNCOBJ_WAIT_FLAGS_*. A user-fence wait has none. */
@@ -196,6 +196,7 @@ struct event {
 			int32_t pid, tid;
 		} parent;
 		int64_t lost;
+		const char *marker;
 		struct {
 			uint32_t is_demo;
 			uint32_t has_chosen; /* only a CLIENT_CHOSEN can be the game */

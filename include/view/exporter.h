@@ -14,6 +14,7 @@ struct exporter_ops {
 	void (*request)(struct exporter *exporter, const struct request_span *request);
 	void (*vblank)(struct exporter *exporter, const struct event *vblank);
 	void (*loss)(struct exporter *exporter, const struct event *loss);
+	void (*marker)(struct exporter *exporter, const struct marker *marker);
 	void (*counter)(struct exporter *exporter, const struct counter *counter);
 	/* Completes the file. False with errno set if a write failed that the stream cannot show.
 	 */

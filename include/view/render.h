@@ -57,7 +57,8 @@ void panel_write_text(FILE *out, const struct snapshot *snapshot, const struct p
 /* A whole recording as one picture, gathered in bounded memory. */
 struct timeline;
 
-struct timeline *timeline_create(void);
+/* With `skips_partial_start`, it begins where every CPU was being recorded. */
+struct timeline *timeline_create(bool skips_partial_start);
 void timeline_destroy(struct timeline *timeline);
 struct account_observer timeline_observer(struct timeline *timeline);
 

@@ -3,6 +3,7 @@
 
 #include "caveats.h"
 #include "client_figures.h"
+#include "common/text.h"
 #include "frames/gpu_sleeps.h"
 #include "frames/hitches.h"
 #include "gpu/engine_figures.h"
@@ -94,6 +95,7 @@ static void enter_range(struct account *account)
 	account->clock.is_before_range = false;
 	restart_window(account, WINDOW_TOTAL);
 	clients_restart_total(&account->clients);
+	long_requests_clear(&account->requests.longest);
 	account->waits.dropped = account->requests.dropped = 0;
 }
 
@@ -130,7 +132,7 @@ static inline void advance(struct account *account, int64_t time_ns)
 static void distrust_until(struct account *account, int64_t until_ns)
 {
 	waits_note_gap(&account->waits, until_ns);
-	requests_abandon_all(&account->requests);
+	requests_abandon_all(&account->requests, until_ns);
 }
 
 /* Before this, any event may be missing: counts stand, but rates and busy time start here. */
@@ -138,6 +140,7 @@ static void start_rates(struct account *account)
 {
 	engines_clear_busy(&account->requests.engines, WINDOW_TOTAL);
 	clients_restart_rates(&account->clients);
+	long_requests_clear(&account->requests.longest);
 }
 
 static struct client *client_of_process(struct account *account, int32_t pid)
@@ -167,6 +170,25 @@ static void put_submission(struct account *account, const struct event *event)
 	/* Whatever the thread was waiting for, it has moved on. */
 	waits_discard_open(&account->waits, thread);
 	requests_submit(&account->requests, thread, event);
+}
+
+static void put_marker(struct account *account, const struct event *event)
+{
+	const struct account_options *options = &account->options;
+
+	if (!options->observer.marker || account->clock.is_before_range)
+		return;
+
+	const struct thread *thread = tasks_thread(&account->tasks, event->pid, event->tid);
+	const struct process *process = thread->process;
+	char text[MARKER_SIZE];
+
+	if (options->only_pid && process->pid != options->only_pid)
+		return;
+	text_clean(text, sizeof(text), event->marker);
+	options->observer.marker(options->observer.context,
+				 &(struct marker){ event->time_ns, process->pid, thread->tid,
+						   process->name, thread_name(thread), text });
 }
 
 /* False if it turns out to be no GPU event after all. */
@@ -209,6 +231,9 @@ static void put_other(struct account *account, const struct event *event)
 		break;
 	case EVENT_ONGOING_WAIT:
 		waits_resume(&account->waits, event);
+		break;
+	case EVENT_MARKER:
+		put_marker(account, event);
 		break;
 	case EVENT_FOCUS:
 		account->clients.focus_pid = event->pid > 0 ? event->pid : -1;

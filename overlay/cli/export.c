@@ -51,6 +51,13 @@ static void relay_request(void *context, const struct request_span *request)
 	exporter->ops->request(exporter, request);
 }
 
+static void relay_marker(void *context, const struct marker *marker)
+{
+	struct exporter *exporter = ((struct relay *)context)->exporter;
+
+	exporter->ops->marker(exporter, marker);
+}
+
 static void relay_event(void *context, const struct event *event)
 {
 	const struct relay *relay = context;
@@ -73,7 +80,10 @@ static bool export_into(struct exporter *exporter, const struct options *options
 	struct account_options account_options = {
 		.stall_ns = options->stall_ns,
 		.only_pid = options->pid,
-		.observer = { &relay, relay_wait, relay_request, relay_event },
+		.from_ns = options->from_ns,
+		.to_ns = options->to_ns,
+		.observer = { &relay, relay_wait, relay_request, relay_event,
+			      .marker = relay_marker },
 	};
 	struct snapshot *total = totals_of_recording(options->input, &account_options, error);
 
@@ -81,11 +91,10 @@ static bool export_into(struct exporter *exporter, const struct options *options
 		return false;
 
 	bool is_written =
-		exporter->ops->finish(exporter, total) ||
-		error_set(error, "cannot write %s: %s", options->output_path, strerror(errno));
+		totals_check_selection(&account_options, total, error) &&
+		(exporter->ops->finish(exporter, total) ||
+		 error_set(error, "cannot write %s: %s", options->output_path, strerror(errno)));
 
-	if (is_written && options->pid && total->client_count == 0)
-		complain("no GPU client has the pid %d here", options->pid);
 	for (size_t i = 0; is_written && i < total->note_count; i++) {
 		if (total->notes[i].is_warning)
 			complain("%s", total->notes[i].text);

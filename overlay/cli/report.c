@@ -1,6 +1,7 @@
 /* `report`: the totals of a recording as tables, JSON or CSV, and its timeline as a picture. */
 #include "commands.h"
 
+#include "options/settings.h"
 #include "totals/totals.h"
 #include "view/render.h"
 
@@ -54,18 +55,6 @@ static bool try_png(struct whole_file *png, const struct options *options, struc
 	return true;
 }
 
-/* An empty report must not be taken for an idle GPU. */
-static bool check_selection(const struct options *options, const struct snapshot *total,
-			    struct error *error)
-{
-	if (options->from_ns > 0 && total->duration_ns == 0)
-		return error_set(error, "--from is past the end of the recording: it counts "
-					"seconds from the first event");
-	if (options->pid && total->client_count == 0)
-		complain("no GPU client has the pid %d here", options->pid);
-	return true;
-}
-
 static bool report(const struct options *options, struct timeline *timeline, struct whole_file *png,
 		   struct error *error)
 {
@@ -82,7 +71,7 @@ static bool report(const struct options *options, struct timeline *timeline, str
 	if (!total)
 		return false;
 
-	bool is_done = check_selection(options, total, error);
+	bool is_done = totals_check_selection(&account_options, total, error);
 	bool prints_totals = png->stream != stdout;
 
 	/* The picture comes first, since a reader such as `head` may end us with SIGPIPE. */
@@ -95,9 +84,19 @@ static bool report(const struct options *options, struct timeline *timeline, str
 	return is_done;
 }
 
+/* `--from 0` is one too. */
+static bool has_range(const struct options *options)
+{
+	for (size_t i = 0; i < options->from_flags.count; i++) {
+		if (options->from_flags.items[i].spec->offset == offsetof(struct options, from_ns))
+			return true;
+	}
+	return options->to_ns != 0;
+}
+
 int command_report(const struct options *options)
 {
-	struct timeline *timeline = options->png_path ? timeline_create() : NULL;
+	struct timeline *timeline = options->png_path ? timeline_create(!has_range(options)) : NULL;
 	struct whole_file png = { 0 };
 	struct error error;
 	bool is_done = (!timeline || try_png(&png, options, &error)) &&

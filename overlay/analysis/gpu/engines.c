@@ -139,8 +139,8 @@ void engine_leave(const struct clock *clock, struct request *request)
 	if (client && !engine->has_ready)
 		client_add_running(client, engine->identity, clock, engine->held_since_ns);
 	request->held_ns += clock->now - engine->held_since_ns;
-	span_ring_add(&engine->holds,
-		      (struct owned_span){ engine->held_since_ns, clock->now, request->owner });
+	span_ring_add(&engine->holds, (struct owned_span){ engine->held_since_ns, clock->now,
+							   request->owner, request->id });
 	begin_hold(clock, engine);
 }
 

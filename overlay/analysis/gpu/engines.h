@@ -40,6 +40,7 @@ static inline int64_t request_runnable_ns(const struct request *request)
 struct owned_span {
 	int64_t start_ns, end_ns;
 	struct owner owner;
+	uint64_t request_id;
 };
 
 /* The latest spans, in order of their ends. */

@@ -39,6 +39,7 @@ void requests_init(struct requests *requests, struct tasks *tasks, struct client
 		   const struct readings *readings, const struct account_observer *observer)
 {
 	*requests = (struct requests){ .clock = clients->clock,
+				       .tasks = tasks,
 				       .clients = clients,
 				       .readings = readings,
 				       .observer = observer };
@@ -193,15 +194,16 @@ static void forget(struct requests *requests, struct request *request)
 	pool_give(&requests->pool, request);
 }
 
-void requests_abandon_all(struct requests *requests)
+void requests_abandon_all(struct requests *requests, int64_t until_ns)
 {
+	requests->longest.trusted_from_ns = max_i64(requests->longest.trusted_from_ns, until_ns);
 	while (requests->in_flight_count)
 		stop_following(requests, oldest_of(&requests->in_flight));
 }
 
 void requests_flush(struct requests *requests)
 {
-	requests_abandon_all(requests);
+	requests_abandon_all(requests, 0);
 	while (requests->done_count)
 		forget(requests, oldest_of(&requests->done));
 }
@@ -386,6 +388,9 @@ static void add_run(struct requests *requests, const struct request *request)
 	int64_t latency_ns = requests->clock->now - request->submit_ns;
 
 	engine->has_runs = true;
+	if (engine_shows_holder(engine) &&
+	    (client ? client->is_shown : !requests->clients->only_pid))
+		long_requests_add(&requests->longest, request, requests->tasks);
 	if (client && !client->history)
 		client_touch(requests->clients, client, false);
 	for (size_t window = 0; window < requests->clock->windows; window++) {
@@ -415,7 +420,7 @@ static void complete_one(struct requests *requests, struct request *request)
 	if (!engine_shows_holder(engine) && request->owner.client.id)
 		span_ring_add(&engine->flights,
 			      (struct owned_span){ request_runnable_ns(request), request->finish_ns,
-						   request->owner });
+						   request->owner, request->id });
 }
 
 /* Seqnos step by one or two, and wrap. */

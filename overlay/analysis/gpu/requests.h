@@ -3,16 +3,19 @@
 #define ACCOUNT_REQUESTS_H
 
 #include "engines.h"
+#include "long_requests.h"
 #include "readings.h"
 
 struct requests {
 	const struct clock *clock;
+	const struct tasks *tasks;
 	struct clients *clients;
 	const struct readings *readings;
 	const struct account_observer *observer;
 	struct task_slot slot;
 
 	struct engines engines;
+	struct long_requests longest;
 	struct pool pool;
 	struct map by_key;
 	struct list in_flight, done; /* oldest first */
@@ -31,8 +34,8 @@ void requests_submit(struct requests *requests, struct thread *thread, const str
 /* Takes the later events of a request's life. */
 void requests_put(struct requests *requests, const struct event *event);
 
-/* After a loss, those in flight may never be seen to finish. */
-void requests_abandon_all(struct requests *requests);
+/* After a loss, those in flight may never be seen to finish. It lasts until `until_ns`. */
+void requests_abandon_all(struct requests *requests, int64_t until_ns);
 
 /* Gives the observer every request that is still known. */
 void requests_flush(struct requests *requests);

@@ -62,24 +62,13 @@ const volatile struct {
 	uint32_t command_offset, argument_offset;
 } native = { 0 }, compat = { 0 };
 
-/* -1 for no wait. A command holds its struct's size, which follows the caller's headers. */
+/* An enum call_sample_kind, or -1 for no wait. */
 static __always_inline int wait_at(const char *command_register)
 {
 	uint64_t command = 0;
 
 	bpf_probe_read_kernel(&command, sizeof(command), command_register);
-	switch ((uint32_t)command) {
-	case 0xc02064c3:
-	case 0xc02864c3:
-		return CALL_ENTER_SYNCOBJ;
-	case 0xc02864ca:
-	case 0xc03064ca:
-		return CALL_ENTER_SYNCOBJ_TIMELINE;
-	case 0xc048644a:
-		return CALL_ENTER_USER_FENCE;
-	default:
-		return -1;
-	}
+	return wait_call_of((uint32_t)command);
 }
 
 SEC("raw_tp/sys_enter")

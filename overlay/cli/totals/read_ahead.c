@@ -42,13 +42,15 @@ static void free_texts(struct event_batch *batch)
 		free(batch->texts[--batch->text_count]);
 }
 
-/* Every event with strings but a thread's name is one of our own, whose table lists them. */
+/* Every event with strings but these two is one of our own, whose table lists them. */
 OUT_OF_LINE void keep_texts(struct event_batch *batch, struct event *event)
 {
 	const struct own_event *own = own_event_of_kind(event->kind);
 
 	if (event->kind == EVENT_THREAD_NAME)
 		keep_text(batch, &event->thread_name.name);
+	if (event->kind == EVENT_MARKER)
+		keep_text(batch, &event->marker);
 	for (size_t i = 0; own && own->fields[i].name; i++) {
 		if (own->fields[i].type == OWN_STRING)
 			keep_text(batch, (void *)((char *)event + own->fields[i].event_offset));

@@ -63,3 +63,14 @@ struct snapshot *totals_of_recording(const char *path, const struct account_opti
 	read_ahead_destroy(ahead);
 	return total;
 }
+
+bool totals_check_selection(const struct account_options *options, const struct snapshot *total,
+			    struct error *error)
+{
+	if (options->from_ns > 0 && total->duration_ns == 0)
+		return error_set(error, "--from is past the end of the recording: it counts "
+					"seconds from the first event");
+	if (options->only_pid && total->client_count == 0)
+		complain("no GPU client has the pid %d here", options->only_pid);
+	return true;
+}

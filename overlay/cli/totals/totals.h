@@ -12,4 +12,8 @@
 struct snapshot *totals_of_recording(const char *path, const struct account_options *options,
 				     struct error *error);
 
+/* An empty result must not be taken for an idle GPU: this fails or warns where it could be. */
+bool totals_check_selection(const struct account_options *options, const struct snapshot *total,
+			    struct error *error);
+
 #endif

@@ -9,9 +9,9 @@
 #include <string.h>
 
 static const struct driver *const drivers[] = {
-	&i915_driver,   &scheduler_driver, &amdgpu_driver,       &xe_driver,
-	&radeon_driver, &drm_driver,       &dma_fence_driver,    &fence_driver,
-	&sched_driver,  &syscalls_driver,  &raw_syscalls_driver, &task_driver,
+	&i915_driver,         &scheduler_driver, &amdgpu_driver, &xe_driver,    &radeon_driver,
+	&drm_driver,          &dma_fence_driver, &fence_driver,  &sched_driver, &syscalls_driver,
+	&raw_syscalls_driver, &task_driver,      &ftrace_driver,
 };
 
 /* What the decoder knows of one format. */

@@ -66,9 +66,9 @@ struct driver {
 	const struct tracepoint *tracepoints;
 };
 
-extern const struct driver amdgpu_driver, dma_fence_driver, drm_driver, fence_driver, i915_driver,
-	radeon_driver, raw_syscalls_driver, sched_driver, scheduler_driver, syscalls_driver,
-	task_driver, xe_driver;
+extern const struct driver amdgpu_driver, dma_fence_driver, drm_driver, fence_driver, ftrace_driver,
+	i915_driver, radeon_driver, raw_syscalls_driver, sched_driver, scheduler_driver,
+	syscalls_driver, task_driver, xe_driver;
 
 /* Sets only what every event has, which is much cheaper than zeroing the whole union. */
 static inline void event_init(struct event *event, const struct record *record,

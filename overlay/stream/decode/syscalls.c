@@ -5,23 +5,6 @@
 
 enum { VALUE, CALL_NUMBER }; /* the value is the ioctl's command on entry, its result on exit */
 
-/* A command holds its struct's size, which follows the program's headers and not the kernel's. */
-static int wait_call_of(uint32_t command)
-{
-	switch (command) {
-	case 0xc02064c3:
-	case 0xc02864c3:
-		return WAIT_CALL_SYNCOBJ;
-	case 0xc02864ca:
-	case 0xc03064ca:
-		return WAIT_CALL_SYNCOBJ_TIMELINE;
-	case 0xc048644a:
-		return WAIT_CALL_USER_FENCE;
-	default:
-		return -1;
-	}
-}
-
 /*
  * The events do not say which ABI a number is of: ioctl is 16 on x86-64, 54 on 32-bit x86 and Arm,
  * and 29 on arm64 and RISC-V. What those numbers are elsewhere takes no such second argument.

@@ -233,6 +233,17 @@ static void chrome_loss(struct exporter *exporter, const struct event *loss)
 			    "args", "count", loss->lost > 0 ? json_integer(loss->lost) : NULL));
 }
 
+static void chrome_marker(struct exporter *exporter, const struct marker *marker)
+{
+	struct chrome *chrome = chrome_of(exporter);
+	struct track track = { marker->pid, marker->tid };
+
+	name_once(chrome, track, false, marker->process_name);
+	name_once(chrome, track, true, marker->thread_name);
+	put_event(chrome, 'I', track, marker->time_ns, 0,
+		  json_pack("{ss ss ss}", "cat", "marker", "name", marker->text, "s", "t"));
+}
+
 static void chrome_counter(struct exporter *exporter, const struct counter *counter)
 {
 	struct chrome *chrome = chrome_of(exporter);
@@ -290,6 +301,7 @@ struct exporter *exporter_open_chrome(FILE *out)
 		.request = chrome_request,
 		.vblank = chrome_vblank,
 		.loss = chrome_loss,
+		.marker = chrome_marker,
 		.counter = chrome_counter,
 		.finish = chrome_finish,
 		.destroy = chrome_destroy,

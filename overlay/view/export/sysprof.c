@@ -113,6 +113,12 @@ static void sysprof_loss(struct exporter *exporter, const struct event *loss)
 	     loss->lost > 0 ? format_count(loss->lost).text : "an unknown number");
 }
 
+static void sysprof_marker(struct exporter *exporter, const struct marker *marker)
+{
+	mark(sysprof_of(exporter), marker->pid, marker->time_ns, 0, "marker", marker->thread_name,
+	     marker->text);
+}
+
 /* NULL past the limit. */
 static const unsigned int *id_of(struct sysprof *sysprof, const struct counter *counter)
 {
@@ -216,6 +222,7 @@ struct exporter *exporter_open_sysprof(FILE *out, struct error *error)
 		.request = sysprof_request,
 		.vblank = sysprof_vblank,
 		.loss = sysprof_loss,
+		.marker = sysprof_marker,
 		.counter = sysprof_counter,
 		.finish = sysprof_finish,
 		.destroy = sysprof_destroy,

@@ -20,6 +20,7 @@ enum activity_kind {
 	ACTIVITY_WAITS,   /* of the thread `track`; marks are stalls */
 	ACTIVITY_FRAMES,  /* of the process `track`; a bin holds the longest; marks are ends */
 	ACTIVITY_VBLANKS, /* of the display `track`, as marks */
+	ACTIVITY_MARKERS, /* of the thread `track`, as marks */
 	ACTIVITY_LOSSES,
 };
 

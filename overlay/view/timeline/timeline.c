@@ -1,12 +1,17 @@
 /* Sorts what accounting observes into the timeline's activities. */
 #include "timeline.h"
 
+#include "common/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-struct timeline *timeline_create(void)
+struct timeline *timeline_create(bool skips_partial_start)
 {
-	return allocate(1, sizeof(struct timeline));
+	struct timeline *timeline = allocate(1, sizeof(*timeline));
+
+	timeline->skips_partial_start = skips_partial_start;
+	return timeline;
 }
 
 void timeline_destroy(struct timeline *timeline)
@@ -42,6 +47,12 @@ static void on_request(void *context, const struct request_span *request)
 {
 	struct timeline *timeline = context;
 	struct activities *activities = &timeline->activities;
+
+	/* Requests come late, so some of the skipped part follow its end. */
+	if (timeline->has_skipped &&
+	    max_i64(request->submit_ns, request->finish_ns) < activities->origin_ns)
+		return;
+
 	uint32_t track = request->engine[0] ? request->engine_index : ENGINE_LIMIT;
 	bool has_run = request->start_ns >= 0 && request->finish_ns >= 0;
 	int64_t pending_until_ns = request->start_ns >= 0 ? request->start_ns : request->finish_ns;
@@ -69,6 +80,36 @@ static struct activity *activity_of_track(struct timeline *timeline, enum activi
 	return activities_get(&timeline->activities, (struct activity_key){ kind, track, 0 });
 }
 
+static void on_marker(void *context, const struct marker *marker)
+{
+	struct timeline *timeline = context;
+	struct activity *activity =
+		activity_of_track(timeline, ACTIVITY_MARKERS, (uint32_t)marker->tid);
+
+	snprintf(activity->name, sizeof(activity->name), "%s", marker->thread_name);
+	activities_begin_at(&timeline->activities, marker->time_ns);
+	activities_add_mark(&timeline->activities, activity, marker->time_ns);
+	if (timeline->marker_count++ >= MARKER_TEXT_LIMIT)
+		return;
+
+	struct marker_text *kept = &timeline->markers[timeline->marker_count - 1];
+
+	kept->time_ns = marker->time_ns;
+	kept->tid = marker->tid;
+	text_clean(kept->text, sizeof(kept->text), marker->text);
+}
+
+/* Starting afresh gives all the bins to the part that is drawn. */
+static void skip_until(struct timeline *timeline, int64_t time_ns)
+{
+	activities_finish(&timeline->activities);
+	timeline->activities = (struct activities){ 0 };
+	activities_begin_at(&timeline->activities, time_ns);
+	timeline->gap_from_ns = time_ns;
+	timeline->marker_count = 0;
+	timeline->has_skipped = true;
+}
+
 /* A gap is added only as time reaches it, since it may claim to last for ever. */
 static void follow_gap(struct timeline *timeline, int64_t now_ns)
 {
@@ -89,6 +130,8 @@ static void on_event(void *context, const struct event *event)
 	bool is_loss = event->kind == EVENT_LOSS || event->kind == EVENT_GAP;
 	int64_t now_ns = event->time_ns;
 
+	if (event->kind == EVENT_ALL_CPUS && timeline->skips_partial_start)
+		skip_until(timeline, now_ns);
 	if (event->kind > EVENT_VBLANK && event->kind != EVENT_FRAME && !(is_loss && now_ns > 0))
 		return;
 	activities_begin_at(activities, now_ns);
@@ -117,7 +160,9 @@ static void on_event(void *context, const struct event *event)
 
 struct account_observer timeline_observer(struct timeline *timeline)
 {
-	return (struct account_observer){
-		.context = timeline, .wait = on_wait, .request = on_request, .event = on_event
-	};
+	return (struct account_observer){ .context = timeline,
+					  .wait = on_wait,
+					  .request = on_request,
+					  .event = on_event,
+					  .marker = on_marker };
 }

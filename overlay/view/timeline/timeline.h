@@ -9,6 +9,7 @@
 enum {
 	ENGINE_TRACK_LIMIT = 16,
 	THREAD_TRACK_LIMIT = 16,
+	MARKER_TRACK_LIMIT = 6,
 	FRAME_TRACK_LIMIT = 3,
 	VBLANK_TRACK_LIMIT = 6
 };
@@ -17,27 +18,46 @@ struct engine_name {
 	char device[LABEL_SIZE], name[LABEL_SIZE];
 };
 
+/* With more markers than this, a picture has no room for their texts. */
+enum { MARKER_TEXT_LIMIT = 400 };
+
+struct marker_text {
+	int64_t time_ns;
+	int32_t tid;
+	char text[96];
+};
+
 struct timeline {
+	bool skips_partial_start, has_skipped;
+	struct marker_text markers[MARKER_TEXT_LIMIT];
+	size_t marker_count; /* of all, kept or not */
 	struct activities activities;
 	struct engine_name engines[ENGINE_LIMIT + 1]; /* the last for requests that name none */
 	int64_t gap_from_ns, gap_until_ns;            /* the part of a gap still to come */
 };
 
 /* From the top of the picture. */
-enum track_kind { TRACK_FRAMES, TRACK_ENGINE, TRACK_THREAD, TRACK_VBLANKS, TRACK_LOSSES };
+enum track_kind {
+	TRACK_FRAMES,
+	TRACK_ENGINE,
+	TRACK_THREAD,
+	TRACK_MARKERS,
+	TRACK_VBLANKS,
+	TRACK_LOSSES
+};
 
 struct track {
 	enum track_kind kind;
 	struct phrase title, detail;
 	const struct activity **activities;
 	size_t activity_count;
-	int64_t longest_ns;
+	int64_t longest_ns, marks;
 	bool has_runs; /* an engine whose events show when requests run */
 };
 
 struct tracks {
 	struct track items[FRAME_TRACK_LIMIT + ENGINE_TRACK_LIMIT + THREAD_TRACK_LIMIT +
-			   VBLANK_TRACK_LIMIT + 1];
+			   MARKER_TRACK_LIMIT + VBLANK_TRACK_LIMIT + 1];
 	size_t count;
 	const struct activity **activities;
 	/* The heaviest clients, each in a colour of its own. The others are grey. */

@@ -16,10 +16,11 @@ static const struct {
 } track_looks[] = {
 	[TRACK_FRAMES] = { "FRAMES", 36 },          [TRACK_ENGINE] = { "ENGINES", 40 },
 	[TRACK_THREAD] = { "WAITING THREADS", 26 }, [TRACK_VBLANKS] = { "DISPLAYS", 12 },
-	[TRACK_LOSSES] = { "LOSSES", 12 },
+	[TRACK_LOSSES] = { "LOSSES", 12 },          [TRACK_MARKERS] = { "TRACE MARKERS", 12 },
 };
 
-static void place_title(struct layout *layout, const struct snapshot *total, const char *title)
+static void place_title(struct layout *layout, const struct snapshot *total, const char *title,
+			int64_t drawn_ns)
 {
 	struct line line = { 0 };
 	char clean[PHRASE_TEXT_SIZE / 2];
@@ -32,7 +33,13 @@ static void place_title(struct layout *layout, const struct snapshot *total, con
 		describe_gpu(&line.right, &total->gpus[0], total->rate_duration_ns);
 	if (total->kernel[0])
 		phrase_add_item(&line.right, INK_DIM, "Linux %s", total->kernel);
-	phrase_add_item(&line.right, INK_DIM, "%s", format_duration(total->duration_ns).text);
+	if (drawn_ns < total->duration_ns)
+		phrase_add_item(&line.right, INK_DIM, "the last %s of %s",
+				format_duration(drawn_ns).text,
+				format_duration(total->duration_ns).text);
+	else
+		phrase_add_item(&line.right, INK_DIM, "%s",
+				format_duration(total->duration_ns).text);
 	layout_line(layout, next_line(layout, 28, FACE_BODY), &line);
 }
 
@@ -116,7 +123,8 @@ static void place_axis(struct layout *layout, const struct plot *plot, int64_t z
 	}
 }
 
-static void place_track(struct layout *layout, const struct plot *plot, const struct track *track)
+static void place_track(struct layout *layout, const struct plot *plot,
+			const struct timeline *timeline, const struct track *track)
 {
 	int top = layout->y + px(layout, TRACK_GAP);
 	struct slot label = { layout->left, plot->left - px(layout, TRACK_GAP),
@@ -126,13 +134,25 @@ static void place_track(struct layout *layout, const struct plot *plot, const st
 	scene_add_phrase(layout->scene, label, &track->title);
 	label.baseline += px(layout, 14);
 	label.face = FACE_SMALL;
-	scene_add_phrase(layout->scene, label, &track->detail);
 	scene_add_plate(layout->scene, (struct box){ plot->left, top, plot->right, layout->y }, 0,
 			INK_TEXT, PLATE_OPACITY);
 	plot_track(plot, track, top, layout->y);
+
+	struct phrase detail = track->detail;
+
+	if (track->kind == TRACK_MARKERS) {
+		struct marker_rows rows = plot_marker_texts(plot, timeline, track, layout->y);
+
+		layout->y = (int)max_i64(rows.bottom, label.baseline);
+		if (rows.written < track->marks)
+			phrase_add_item(&detail, INK_DIM, "zoom in to read %s",
+					rows.written ? "all" : "them");
+	}
+	scene_add_phrase(layout->scene, label, &detail);
 }
 
-static void place_tracks(struct layout *layout, const struct plot *plot)
+static void place_tracks(struct layout *layout, const struct plot *plot,
+			 const struct timeline *timeline)
 {
 	const struct tracks *tracks = plot->tracks;
 
@@ -142,7 +162,7 @@ static void place_tracks(struct layout *layout, const struct plot *plot)
 		if (i == 0 || track->kind != track[-1].kind)
 			scene_add_text(layout->scene, next_line(layout, 22, FACE_SMALL), INK_DIM,
 				       track_looks[track->kind].heading);
-		place_track(layout, plot, track);
+		place_track(layout, plot, timeline, track);
 	}
 	if (tracks->count == 0) {
 		struct slot slot = next_line(layout, 40, FACE_BODY);
@@ -165,12 +185,18 @@ static void match_legend(struct client_label *client, const struct tracks *track
 static void place_stalls(struct layout *layout, const struct plot *plot,
 			 const struct snapshot *total, int top, int bottom)
 {
-	for (size_t i = 0; i < total->stall_count && i < NUMBERED_STALLS; i++) {
+	int64_t placed = 0;
+
+	for (size_t i = 0; i < total->stall_count && placed < NUMBERED_STALLS; i++) {
 		struct stall stall = total->stalls[i];
+
+		if (stall.start_ns + stall.duration_ns < plot->start_ns)
+			continue;
+
 		int left = plot_x(plot, stall.start_ns), half = px(layout, 6);
 		int right = plot_x(plot, stall.start_ns + stall.duration_ns) + 1;
 		int middle = (left + right) / 2;
-		struct short_text number = format_count((int64_t)i + 1);
+		struct short_text number = format_count(++placed);
 		struct phrase line = { 0 };
 
 		scene_add_plate(layout->scene, (struct box){ left, top, right, bottom }, 0,
@@ -194,12 +220,13 @@ static void place_stalls(struct layout *layout, const struct plot *plot,
 		phrase_add_client(&line, &stall.client, 0);
 		phrase_add(&line, INK_TEXT, ": ");
 		describe_stall(&line, &stall);
-		scene_add_phrase(layout->scene, next_line(layout, i == 0 ? 26 : 18, FACE_BODY),
+		scene_add_phrase(layout->scene, next_line(layout, placed == 1 ? 26 : 18, FACE_BODY),
 				 &line);
 	}
 }
 
-static void place_notes(struct layout *layout, const struct snapshot *total, bool has_merged)
+static void place_notes(struct layout *layout, const struct snapshot *total,
+			const struct timeline *timeline)
 {
 	layout_divider(layout);
 	layout_paragraph(layout, NULL,
@@ -207,7 +234,12 @@ static void place_notes(struct layout *layout, const struct snapshot *total, boo
 			 "running. A tick marks its submission, and a triangle a stall. A bar "
 			 "lower than its track fills that share of its pixel's time.",
 			 INK_DIM, NOTE_LINE_LIMIT);
-	if (has_merged)
+	if (timeline->has_skipped)
+		layout_paragraph(layout, NULL,
+				 "Only the part that every CPU recorded is drawn and counted here. "
+				 "--from 0 draws it all.",
+				 INK_DIM, NOTE_LINE_LIMIT);
+	if (timeline->activities.has_merged)
 		layout_paragraph(layout, NULL,
 				 "Too many clients and threads to keep apart: a track may lack its "
 				 "early part, which is then drawn in grey.",
@@ -224,7 +256,7 @@ static void place_notes(struct layout *layout, const struct snapshot *total, boo
 static void shade_partial_start(const struct layout *layout, const struct plot *plot,
 				const struct snapshot *total, int top)
 {
-	int right = plot_x(plot, plot->start_ns + total->duration_ns - total->rate_duration_ns);
+	int right = plot_x(plot, total->start_ns + total->duration_ns - total->rate_duration_ns);
 
 	if (right == plot->left)
 		return;
@@ -243,27 +275,28 @@ static int place_timeline(struct scene *scene, const struct timeline *timeline,
 	struct layout layout = { scene, scene_pixels(scene, MARGIN),
 				 scene_pixels(scene, WIDTH - MARGIN), 0 };
 	struct tracks *tracks = tracks_create(timeline, total);
+	int64_t drawn_ns = timeline->has_skipped ? total->rate_duration_ns : total->duration_ns;
 	struct plot plot = { scene,
 			     &timeline->activities,
 			     tracks,
 			     layout.left + px(&layout, LABEL_WIDTH),
 			     layout.right,
-			     total->start_ns,
-			     max_i64(total->duration_ns, 1) };
+			     total->start_ns + total->duration_ns - drawn_ns,
+			     max_i64(drawn_ns, 1) };
 
-	place_title(&layout, total, title);
+	place_title(&layout, total, title, drawn_ns);
 	place_legend(&layout, tracks);
 
 	int top = layout.y += px(&layout, 20);
 
-	place_tracks(&layout, &plot);
+	place_tracks(&layout, &plot, timeline);
 	shade_partial_start(&layout, &plot, total, top);
 
 	int bottom = layout.y;
 
 	place_axis(&layout, &plot, total->run_start_ns, top + px(&layout, 26));
 	place_stalls(&layout, &plot, total, top + px(&layout, 22), bottom);
-	place_notes(&layout, total, timeline->activities.has_merged);
+	place_notes(&layout, total, timeline);
 	tracks_destroy(tracks);
 	return layout.y + px(&layout, MARGIN);
 }

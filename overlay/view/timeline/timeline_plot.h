@@ -18,4 +18,12 @@ int plot_x(const struct plot *plot, int64_t time_ns);
 
 void plot_track(const struct plot *plot, const struct track *track, int top, int bottom);
 
+struct marker_rows {
+	int bottom;      /* pixels */
+	int64_t written; /* how many texts had room */
+};
+
+struct marker_rows plot_marker_texts(const struct plot *plot, const struct timeline *timeline,
+				     const struct track *track, int top);
+
 #endif

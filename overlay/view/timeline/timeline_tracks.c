@@ -13,6 +13,7 @@ static const struct track_sort {
 	[TRACK_FRAMES] = { FRAME_TRACK_LIMIT, "other clients' frames" },
 	[TRACK_ENGINE] = { ENGINE_TRACK_LIMIT, "other engines" },
 	[TRACK_THREAD] = { THREAD_TRACK_LIMIT, "other threads" },
+	[TRACK_MARKERS] = { MARKER_TRACK_LIMIT, "other threads" },
 	[TRACK_VBLANKS] = { VBLANK_TRACK_LIMIT, "other displays" },
 	[TRACK_LOSSES] = { 1, "events missing" },
 };
@@ -21,6 +22,7 @@ static const enum track_kind track_kinds[] = {
 	[ACTIVITY_RUNNING] = TRACK_ENGINE,  [ACTIVITY_PENDING] = TRACK_ENGINE,
 	[ACTIVITY_WAITS] = TRACK_THREAD,    [ACTIVITY_FRAMES] = TRACK_FRAMES,
 	[ACTIVITY_VBLANKS] = TRACK_VBLANKS, [ACTIVITY_LOSSES] = TRACK_LOSSES,
+	[ACTIVITY_MARKERS] = TRACK_MARKERS,
 };
 
 /* An activity with what decides its place. Those of one track are equal in all of it. */
@@ -134,6 +136,9 @@ static void title_track(struct track *track, const struct tracks *tracks,
 		phrase_add(&track->title, INK_DIM, " %d", (int32_t)number);
 		if (activity->is_helper)
 			phrase_add(&track->detail, INK_DIM, "helper");
+	} else if (track->kind == TRACK_MARKERS) {
+		phrase_add_styled(&track->title, INK_TEXT, SPAN_ELASTIC, activity->name);
+		phrase_add(&track->title, INK_DIM, " %d", (int32_t)number);
 	} else if (track->kind == TRACK_FRAMES) {
 		const struct client_figures *client = find_process(total, number);
 
@@ -156,19 +161,21 @@ static void add_count(struct phrase *phrase, int64_t count, const char *thing)
 
 static void sum_up_track(struct track *track)
 {
-	int64_t spans = 0, open_spans = 0, marks = 0;
+	int64_t spans = 0, open_spans = 0;
 
 	for (size_t i = 0; i < track->activity_count; i++) {
 		const struct activity *activity = track->activities[i];
 
 		spans += activity->spans;
 		open_spans += activity->open_spans;
-		marks += activity->marks;
+		track->marks += activity->marks;
 		track->longest_ns = max_i64(track->longest_ns, activity->longest_ns);
 		track->has_runs |= activity->key.kind == ACTIVITY_RUNNING;
 	}
-	if (track->kind == TRACK_ENGINE) {
-		add_count(&track->detail, marks, "request");
+	if (track->kind == TRACK_MARKERS) {
+		add_count(&track->detail, track->marks, "marker");
+	} else if (track->kind == TRACK_ENGINE) {
+		add_count(&track->detail, track->marks, "request");
 		if (!track->has_runs)
 			phrase_add_item(&track->detail, INK_DIM, "%s",
 					spans > 0 ? "starts not recorded" : "submissions only");
@@ -203,6 +210,8 @@ static size_t list_entries(struct entry *entries, const struct activities *activ
 			entry.client = 0;
 		} else if (entry.track == TRACK_SHARED) {
 			entry.weight = -1;
+		} else if (entry.kind == TRACK_MARKERS) {
+			entry.weight = activity->marks;
 		}
 		entries[count++] = entry;
 	}

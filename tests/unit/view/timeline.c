@@ -25,7 +25,7 @@ struct drawing {
 
 static struct drawing begin(struct account_options options)
 {
-	struct timeline *timeline = timeline_create();
+	struct timeline *timeline = timeline_create(!options.from_ns && !options.to_ns);
 
 	options.observer = timeline_observer(timeline);
 	return (struct drawing){ timeline, .account = story_begin(options) };
@@ -240,6 +240,60 @@ TEST(a_hang_at_the_end_is_drawn)
 	end(&drawing);
 }
 
+static void run_between(const struct drawing *drawing, struct task task, uint64_t key,
+			int64_t from_us, int64_t to_us)
+{
+	story_request(drawing->account, from_us, task, EVENT_SUBMIT, key);
+	story_request(drawing->account, from_us, task, EVENT_START, key);
+	story_request(drawing->account, to_us, task, EVENT_FINISH, key);
+}
+
+TEST(the_picture_begins_where_every_cpu_was_recorded_unless_a_range_is_given)
+{
+	for (int has_range = 0; has_range <= 1; has_range++) {
+		struct drawing drawing =
+			begin((struct account_options){ .to_ns = has_range ? MS(1000000) : 0 });
+
+		run_between(&drawing, game, request_key(1, 1), 0, 450000000);
+		story_put(drawing.account, 999000000, game,
+			  (struct event){ .kind = EVENT_ALL_CPUS });
+		run_between(&drawing, game, request_key(1, 2), 999200000, 999300000);
+
+		const struct snapshot *total = draw(&drawing, 1000000000);
+
+		assert_spans(find_ink(&drawing, ink_of_task(&drawing, total, game), 60),
+			     has_range ? 1 : 0.2, has_range ? 1 : 0.3);
+		assert_int_equal(drawing.tracks->items[0].marks, has_range ? 2 : 1);
+		end(&drawing);
+	}
+}
+
+/* Returns the picture's height, which grows by a row for each text that overlaps another. */
+static int draw_markers(int count)
+{
+	struct drawing drawing = begin((struct account_options){ 0 });
+
+	for (int i = 0; i < count; i++)
+		story_put(drawing.account, 250000 + i, game,
+			  (struct event){ .kind = EVENT_MARKER, .marker = "flush \033\xff" });
+	draw(&drawing, 1000000);
+	assert_int_equal(drawing.tracks->count, 1);
+	assert_int_equal(drawing.tracks->items[0].marks, count);
+	assert_in_range(find_ink(&drawing, INK_DIM, 20).x, PLOT_LEFT + PLOT_WIDTH / 4 - 2,
+			PLOT_LEFT + PLOT_WIDTH / 4 + 2);
+
+	int height = cairo_image_surface_get_height(drawing.surface);
+
+	end(&drawing);
+	return height;
+}
+
+TEST(markers_are_ticks_with_their_texts_while_they_are_few)
+{
+	assert_true(draw_markers(5) > draw_markers(2));
+	assert_true(draw_markers(MARKER_TEXT_LIMIT + 1) < draw_markers(2));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -253,6 +307,9 @@ int main(void)
 			many_threads_share_bounded_activities_and_a_late_game_keeps_its_track),
 		cmocka_unit_test(binning_keeps_all_the_time_at_any_length_and_in_any_order),
 		cmocka_unit_test(a_hang_at_the_end_is_drawn),
+		cmocka_unit_test(
+			the_picture_begins_where_every_cpu_was_recorded_unless_a_range_is_given),
+		cmocka_unit_test(markers_are_ticks_with_their_texts_while_they_are_few),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
