@@ -10,6 +10,7 @@
 #ifndef CAPTURE_PROTOCOL_H
 #define CAPTURE_PROTOCOL_H
 
+#include "common/capture_path.h"
 #include "common/record.h"
 
 #define CAPTURE_PARENT_ARGUMENT "--parent"
@@ -26,13 +27,18 @@ enum wait_method {
 };
 
 /* Changes with any change to the messages or to the order of the catalog. */
-enum { CAPTURE_PROTOCOL_VERSION = 3 };
+enum { CAPTURE_PROTOCOL_VERSION = 4 };
 
 enum { CAPTURE_RING_KIB_MIN = 4, CAPTURE_RING_KIB_MAX = 65536 };
 #define CAPTURE_TICK_MIN_NS NS_PER_MS
 #define CAPTURE_TICK_MAX_NS (3600 * NS_PER_S)
 
-enum capture_verb { CAPTURE_VERB_START, CAPTURE_VERB_SET_TICK, CAPTURE_VERB_STOP };
+enum capture_verb {
+	CAPTURE_VERB_START,
+	CAPTURE_VERB_SET_TICK,
+	CAPTURE_VERB_FIND_PATH, /* answered with a path_reply, even after CAPTURE_VERB_STOP */
+	CAPTURE_VERB_STOP,
+};
 
 struct capture_request {
 	uint32_t version, verb;
@@ -41,6 +47,7 @@ struct capture_request {
 	uint32_t wait_method, ring_kib, reads_oa;
 	uint32_t present_opcode; /* of X's Present extension; 0 for none */
 	char tracefs[256];       /* "" to find it */
+	struct path_query query;
 };
 
 /* Copies a message from a hostile caller. False unless every member is within its range. */
@@ -74,7 +81,7 @@ struct capture_reply {
 	uint32_t tracefs_place; /* enum tracefs_place */
 	uint32_t wait_method;   /* in use, so never WAIT_METHOD_AUTO */
 	/* An errno for each BPF program that was wanted and is not attached. */
-	int32_t fentry_error, syscalls_error, presents_error;
+	int32_t fentry_error, syscalls_error, presents_error, scheduler_error;
 	uint32_t cpu_count;
 	uint64_t ring_bytes;     /* of all CPUs */
 	uint64_t found, enabled; /* a bit for each entry of the catalog that is wanted */

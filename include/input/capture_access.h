@@ -50,9 +50,11 @@ void capture_advise(struct capture_advice *advice, const struct capture_access *
 const char *capture_advise_on_bpf(const struct capture_access *access,
 				  const struct capture_reply *reply, int error);
 
-/* The same for the program that sees presents, whatever the outcome. NULL if they are seen. */
+/* The same for presents and for the scheduler, whatever the outcome. NULL if they are seen. */
 const char *capture_advise_on_presents(const struct capture_access *access,
 				       const struct capture_reply *reply);
+const char *capture_advise_on_scheduler(const struct capture_access *access,
+					const struct capture_reply *reply);
 
 /* The lines for a shell that let the user trace without sudo. */
 void capture_grant_commands(char *commands, size_t size, const struct capture_access *access);

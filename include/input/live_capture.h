@@ -54,8 +54,18 @@ struct source *capture_source(struct capture *capture);
 
 void capture_set_tick(struct capture *capture, int64_t tick_ns);
 
+/* After capture_start(): NULL if the scheduler is traced, or else a sentence on why not. */
+const char *capture_scheduler_obstacle(const struct capture *capture);
+
+/* Waits for the answer, but not for long. False if none came. */
+bool capture_find_path(struct capture *capture, const struct path_query *query,
+		       struct path_reply *reply);
+
 /* Disables the events. The source then yields what is left, a last tick, and SOURCE_END. */
 void capture_stop(struct capture *capture);
+
+/* After the last capture_find_path(): lets the process begin to close its events. */
+void capture_release(struct capture *capture);
 
 /* Ends the process, and waits for it for a second at most. */
 void capture_destroy(struct capture *capture);

@@ -5,6 +5,7 @@
 #ifndef NAMES_H
 #define NAMES_H
 
+#include "common/event.h"
 #include "common/record.h"
 
 struct names_options {
@@ -30,5 +31,12 @@ void names_put(struct names *names, const struct record *record);
  * are no task records, and by then it may have ended or become another program.
  */
 void names_look_up(struct names *names, int32_t pid);
+
+/* names_put() as a sink. */
+struct record_sink names_sink(struct names *names);
+
+/* Of any task, as of the latest record, and without telling the sink. "" where it is unknown. */
+void names_get_comm(struct names *names, int32_t pid, int32_t tid, char comm[NAME_SIZE]);
+void names_get_program(struct names *names, int32_t pid, char name[NAME_SIZE]);
 
 #endif

@@ -1,10 +1,12 @@
 #include "service.h"
 
+#include "bpf/scheduler.h"
 #include "common/own_events.h"
 #include "common/sensor_grants.h"
 #include "perf/hotplug.h"
 #include "perf/tracer.h"
 #include "rights.h"
+#include "sched/path_finder.h"
 #include "seal.h"
 
 #include <errno.h>
@@ -18,7 +20,7 @@
 /* An event is given its time before it is written, and can be interrupted in between. */
 #define HORIZON_LAG_NS (5 * NS_PER_MS)
 
-enum { QUEUE_CAPACITY = 64 << 20 };
+enum { QUEUE_CAPACITY = 64 << 20, PATH_RECORD_LIMIT = 1 << 18 };
 
 enum wake_reason {
 	WAKE_REQUEST = 1 << 0,
@@ -36,6 +38,8 @@ struct service {
 	struct tracer tracer;
 	struct drain drain;
 	struct hotplug hotplug;
+	struct scheduler_tracer scheduler;
+	struct path_finder paths; /* has no rings where the scheduler is not traced */
 	bool has_untraced_cpu;
 	int64_t tick_ns, next_tick_ns;
 };
@@ -124,6 +128,15 @@ static void grant_sensors(int fd, bool reads_oa)
 	rights_lower(CAP_SYS_ADMIN);
 }
 
+static void trace_scheduler(struct service *service, struct capture_reply *reply)
+{
+	reply->scheduler_error = scheduler_tracer_init(&service->scheduler, getuid());
+	if (reply->scheduler_error)
+		scheduler_tracer_finish(&service->scheduler);
+	else
+		path_finder_init(&service->paths, &service->scheduler.rings, PATH_RECORD_LIMIT);
+}
+
 /* All that takes privilege. */
 static bool open_all(struct service *service, const struct capture_request *request,
 		     struct capture_reply *reply)
@@ -133,6 +146,7 @@ static bool open_all(struct service *service, const struct capture_request *requ
 	grant_sensors(service->control_fd, request->reads_oa);
 	/* Before the rings, so that no CPU can come online between the two unnoticed. */
 	hotplug_init(&service->hotplug);
+	trace_scheduler(service, reply);
 	if (!tracer_init(&service->tracer, request, reply) || !build_drain(service, reply))
 		return false;
 	if (!watch_all(service))
@@ -172,6 +186,17 @@ static bool start(struct service *service)
 	       has_started;
 }
 
+static void answer(struct service *service, const struct path_query *query)
+{
+	struct path_reply reply;
+
+	if (service->paths.rings)
+		path_finder_answer(&service->paths, query, monotonic_ns(), &reply);
+	else
+		path_reply_refuse(&reply, query, PATH_NOT_RECORDED);
+	send(service->control_fd, &reply, sizeof(reply), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
 static enum turn obey(struct service *service)
 {
 	struct capture_request request;
@@ -180,6 +205,10 @@ static enum turn obey(struct service *service)
 		return TURN_ABANDON;
 	if (request.verb == CAPTURE_VERB_STOP)
 		return TURN_STOP;
+	if (request.verb == CAPTURE_VERB_FIND_PATH) {
+		answer(service, &request.query);
+		return TURN_GO_ON;
+	}
 	service->next_tick_ns += request.tick_ns - service->tick_ns;
 	service->tick_ns = request.tick_ns;
 	return TURN_GO_ON;
@@ -264,16 +293,18 @@ static enum turn take_turn(struct service *service)
 static void hand_over_the_rest(struct service *service)
 {
 	struct send_queue *queue = service->drain.queue;
-	struct pollfd polled[] = { { .fd = service->control_fd },
+	struct pollfd polled[] = { { .fd = service->control_fd, .events = POLLIN },
 				   { .fd = service->stream_fd, .events = POLLOUT } };
 
 	tracer_disable(&service->tracer);
 	drain_rings(&service->drain, service->tracer.rings, service->tracer.ring_count, INT64_MAX);
 	calls_tell_misses(&service->tracer.calls, queue);
 	send_queue_put_end(queue, monotonic_ns());
-	while (send_queue_flush(queue) && !send_queue_is_empty(queue) && !polled[0].revents &&
-	       poll(polled, ARRAY_LENGTH(polled), -1) > 0)
-		continue;
+	while (send_queue_flush(queue) && !send_queue_is_empty(queue) &&
+	       poll(polled, ARRAY_LENGTH(polled), -1) > 0) {
+		if (polled[0].revents && obey(service) == TURN_ABANDON)
+			break;
+	}
 }
 
 bool service_run(int control_fd, int stream_fd)
@@ -295,6 +326,11 @@ bool service_run(int control_fd, int stream_fd)
 	/* Closing events takes the kernel a while, which no reader need wait for. */
 	close(stream_fd);
 	close(STDERR_FILENO);
+	/* The last frames are yet to be explained. */
+	while (turn != TURN_ABANDON)
+		turn = obey(&service);
+	path_finder_finish(&service.paths);
+	scheduler_tracer_finish(&service.scheduler);
 	close(service.epoll_fd);
 	cleaner_destroy(service.drain.cleaner);
 	send_queue_destroy(service.drain.queue);

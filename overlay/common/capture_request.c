@@ -5,6 +5,13 @@
 
 enum { FIRST_EXTENSION_OPCODE = 128 };
 
+static bool is_valid_query(const struct path_query *query)
+{
+	return query->pid > 0 && query->tid >= 0 && query->earlier_tid >= 0 &&
+	       query->start_ns > 0 && query->end_ns > query->start_ns &&
+	       query->end_ns < RECORD_TIME_LIMIT;
+}
+
 bool capture_request_read(struct capture_request *request, const void *message, size_t size)
 {
 	if (size != sizeof(*request))
@@ -19,5 +26,6 @@ bool capture_request_read(struct capture_request *request, const void *message, 
 	       request->present_opcode <= UINT8_MAX &&
 	       (request->ring_kib == 0 || request->ring_kib >= CAPTURE_RING_KIB_MIN) &&
 	       request->ring_kib <= CAPTURE_RING_KIB_MAX &&
+	       (request->verb != CAPTURE_VERB_FIND_PATH || is_valid_query(&request->query)) &&
 	       memchr(request->tracefs, '\0', sizeof(request->tracefs)) != NULL;
 }

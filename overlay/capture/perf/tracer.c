@@ -170,7 +170,7 @@ bool tracer_init(struct tracer *tracer, const struct capture_request *request,
 	/* Otherwise the caller's limit would choose which events are missing. */
 	if (tracer->lacks_descriptors)
 		return fail(reply, CAPTURE_PERF_FAILED, EMFILE);
-	if (!capture_has_gpu_events(reply) && reply->presents_error)
+	if (!capture_has_gpu_events(reply) && reply->presents_error && reply->scheduler_error)
 		return fail(reply, CAPTURE_NO_GPU_EVENTS, 0);
 	reply->outcome = CAPTURE_STARTED;
 	return true;

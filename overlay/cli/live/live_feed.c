@@ -1,5 +1,5 @@
 /*
- * capture, sensors and frames -> order -> names -> the sink.
+ * capture, sensors and frames -> order -> paths -> names -> the sink.
  *
  * The capture process keeps the time: each of its horizons releases the records before it, and
  * the one nearest to an interval's end ends that interval. So a refresh wakes each process once.
@@ -11,6 +11,7 @@
 #include "common/own_events.h"
 #include "input/frames.h"
 #include "input/outputs.h"
+#include "input/paths.h"
 #include "input/sensors.h"
 #include "stream/names.h"
 #include "stream/order.h"
@@ -18,6 +19,7 @@
 #include "waiting.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 
@@ -40,10 +42,12 @@ struct live_feed {
 	struct order *order;
 	struct record_sink to_order;
 	struct names *names;
+	struct paths *paths;
 
 	int64_t start_ns, interval_ns, due_ns, sensors_read_ns, catch_up_ns;
 	int64_t stop_ns; /* when to stop; once stopping, when to give up on the capture process */
 	bool has_chosen, has_put_session, is_stopping;
+	bool traces_scheduler, has_games;
 };
 
 static struct live_feed *live_of(struct feed *feed)
@@ -95,7 +99,7 @@ static void put_released(struct live_feed *live)
 		/* Events are enabled a moment before we hear of it. */
 		if (!live->has_put_session && record.time_ns > 0)
 			put_session(live, min_i64(record.time_ns, live->start_ns));
-		names_put(live->names, &record);
+		paths_put(live->paths, &record);
 	}
 }
 
@@ -112,20 +116,45 @@ static void read_sensors(struct live_feed *live, int64_t horizon_ns, int64_t sho
 	outputs_collect(live->outputs, time_ns, &live->to_order);
 }
 
+/* A whole number of ticks make an interval. */
+static int64_t tick_of(const struct live_feed *live)
+{
+	if (!live->traces_scheduler || !live->has_games)
+		return live->interval_ns;
+	return live->interval_ns / ((live->interval_ns + PATHS_TICK_NS - 1) / PATHS_TICK_NS);
+}
+
 static void set_tick(struct live_feed *live)
 {
 	if (live->source && !live->is_stopping)
 		capture_set_tick(live->capture,
 				 live->feed.is_catching_up
 					 ? min_i64(CATCH_UP_TICK_NS, live->interval_ns)
-					 : live->interval_ns);
+					 : tick_of(live));
+}
+
+static void put_released_with_paths(struct live_feed *live, int64_t horizon_ns)
+{
+	struct followed_game games[FOLLOWED_GAME_LIMIT];
+	int32_t servers[DISPLAY_SERVER_LIMIT];
+	size_t count = frames_list_games(live->frames, games);
+
+	paths_set_display_servers(live->paths, servers,
+				  frames_list_display_servers(live->frames, servers));
+	put_released(live);
+	for (size_t i = 0; i < count; i++)
+		paths_check_for_freeze(live->paths, &games[i], horizon_ns);
+	if (live->has_games != (count > 0)) {
+		live->has_games = count > 0;
+		set_tick(live);
+	}
 }
 
 /* Returns whether this horizon ends an interval. */
 static bool reach_horizon(struct live_feed *live, int64_t horizon_ns)
 {
 	/* Horizons trail the clock, and jitter. */
-	int64_t slack_ns = live->interval_ns / 4;
+	int64_t slack_ns = tick_of(live) / 4;
 	int64_t usual_due_ns = live->due_ns - live->interval_ns + live->options->interval_ns;
 	bool has_caught_up = live->feed.is_catching_up && horizon_ns >= live->catch_up_ns;
 	bool ends_interval = horizon_ns >= live->due_ns - slack_ns ||
@@ -142,7 +171,7 @@ static bool reach_horizon(struct live_feed *live, int64_t horizon_ns)
 			live->due_ns = horizon_ns + live->interval_ns;
 	}
 	order_push(live->order, &(struct record){ .kind = RECORD_HORIZON, .time_ns = horizon_ns });
-	put_released(live);
+	put_released_with_paths(live, horizon_ns);
 	live->feed.time_ns = horizon_ns;
 	if (has_caught_up) {
 		live->feed.is_catching_up = false;
@@ -163,6 +192,7 @@ static void finish(struct live_feed *live)
 	read_sensors(live, live->feed.time_ns, FRESH_HORIZON_NS);
 	order_flush(live->order);
 	put_released(live);
+	capture_release(live->capture);
 	live->feed.is_catching_up = false;
 }
 
@@ -310,6 +340,7 @@ static void destroy(struct feed *feed)
 {
 	struct live_feed *live = live_of(feed);
 
+	paths_destroy(live->paths);
 	names_destroy(live->names);
 	order_destroy(live->order);
 	frames_close(live->frames);
@@ -342,6 +373,29 @@ static void start_tracing(struct live_feed *live)
 	}
 	complain("%s", obstacle.text);
 	own_note_put(&live->to_order, live->start_ns, "capture", obstacle.brief, obstacle.text);
+}
+
+static bool find_path(void *context, const struct path_query *query, struct path_reply *reply)
+{
+	return capture_find_path(context, query, reply);
+}
+
+static void open_paths(struct live_feed *live)
+{
+	const char *obstacle = capture_scheduler_obstacle(live->capture);
+	char text[512];
+
+	live->traces_scheduler = !obstacle;
+	live->paths = paths_create(&(struct paths_options){ .procfs = live->options->procfs,
+							    .stall_ns = live->options->stall_ns,
+							    .find = obstacle ? NULL : find_path,
+							    .context = live->capture },
+				   live->names);
+	if (!obstacle || !live->source)
+		return;
+	snprintf(text, sizeof(text),
+		 "Hitches have no cause, because the scheduler cannot be traced. %s", obstacle);
+	own_note_put(&live->to_order, live->start_ns, "scheduler", NULL, text);
 }
 
 static bool open_sensors(struct live_feed *live, struct error *error)
@@ -390,6 +444,7 @@ struct feed *live_feed_open(const struct options *options, struct capture *captu
 		destroy(&live->feed);
 		return NULL;
 	}
+	open_paths(live);
 	live->feed.time_ns = live->start_ns;
 	live->due_ns = live->start_ns + live->interval_ns;
 	live->stop_ns = deadline_after(options->duration_ns);

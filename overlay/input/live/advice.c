@@ -248,12 +248,27 @@ const char *capture_advise_on_bpf(const struct capture_access *access,
 	}
 }
 
-const char *capture_advise_on_presents(const struct capture_access *access,
-				       const struct capture_reply *reply)
+static const char *advise_on_bpf_program(const struct capture_access *access,
+					 const struct capture_reply *reply, int error)
 {
-	if (reply->presents_error)
-		return capture_advise_on_bpf(access, reply, reply->presents_error);
+	if (error)
+		return capture_advise_on_bpf(access, reply, error);
 	return reply->outcome == CAPTURE_STARTED ? NULL
 						 : "That takes tracing, which did not start: "
 						   "\"gpu-overlay doctor\" says why.";
+}
+
+const char *capture_advise_on_presents(const struct capture_access *access,
+				       const struct capture_reply *reply)
+{
+	return advise_on_bpf_program(access, reply, reply->presents_error);
+}
+
+const char *capture_advise_on_scheduler(const struct capture_access *access,
+					const struct capture_reply *reply)
+{
+	if (reply->scheduler_error == EOPNOTSUPP || reply->scheduler_error == EINVAL)
+		return "This kernel's scheduler cannot be read: that takes Linux 5.18 or later, on "
+		       "x86-64 or arm64.";
+	return advise_on_bpf_program(access, reply, reply->scheduler_error);
 }

@@ -10,11 +10,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+enum { PATH_TIMEOUT_MS = 500 };
 
 struct capture {
 	struct source source; /* its `fd` is a copy of the current stream's, or -1 */
@@ -81,6 +84,7 @@ static bool replace_process(struct capture *capture, struct error *error)
 
 	/* The latest is still closing its events, which the fresh one need not wait for. */
 	capture_process_finish(&capture->replaced);
+	capture_release(capture);
 	capture->replaced = capture->process;
 	capture->access.spawn_error = capture_process_init(&capture->process, &capture->launcher);
 	capture->request.gap_from_ns = capture->streams.horizon_ns + 1;
@@ -179,6 +183,30 @@ const char *capture_presents_obstacle(const struct capture *capture)
 	return capture_advise_on_presents(&capture->access, &capture->reply);
 }
 
+const char *capture_scheduler_obstacle(const struct capture *capture)
+{
+	return capture_advise_on_scheduler(&capture->access, &capture->reply);
+}
+
+bool capture_find_path(struct capture *capture, const struct path_query *query,
+		       struct path_reply *reply)
+{
+	struct pollfd polled = { .fd = capture->process.control_fd, .events = POLLIN };
+	uint32_t serial = capture->request.query.serial + 1;
+
+	capture->request.query = *query;
+	capture->request.query.serial = serial;
+	if (!send_request(capture, CAPTURE_VERB_FIND_PATH))
+		return false;
+	/* Late answers to earlier queries may come first. */
+	do {
+		if (TEMP_FAILURE_RETRY(poll(&polled, 1, PATH_TIMEOUT_MS)) <= 0 ||
+		    recv(polled.fd, reply, sizeof(*reply), MSG_DONTWAIT) != sizeof(*reply))
+			return false;
+	} while (reply->serial != serial);
+	return true;
+}
+
 struct sensor_grants *capture_grants(struct capture *capture)
 {
 	return capture->has_grants ? &capture->grants : NULL;
@@ -209,6 +237,11 @@ void capture_stop(struct capture *capture)
 {
 	capture->is_stopping = true;
 	send_request(capture, CAPTURE_VERB_STOP);
+}
+
+void capture_release(struct capture *capture)
+{
+	shutdown(capture->process.control_fd, SHUT_WR);
 }
 
 void capture_destroy(struct capture *capture)

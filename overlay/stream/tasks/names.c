@@ -188,12 +188,12 @@ static bool read_status_if_same(struct names *names, int32_t pid, const char *co
 	       (status->is_kernel_thread || strcmp(status->comm, comm) == 0);
 }
 
-static void tell_name(struct names *names, struct task *process, int64_t time_ns)
+/* Returns whether it is a kernel thread. */
+static bool find_name(struct names *names, struct task *process, char name[NAME_SIZE])
 {
 	const char *procfs = names->options.procfs;
 	struct process_status status = { .is_kernel_thread = process->parent_pid == KTHREADD_PID };
 	struct process_status found;
-	char name[NAME_SIZE];
 
 	memcpy(name, process->comm, NAME_SIZE);
 	if (read_status_if_same(names, process->pid, process->comm, &found)) {
@@ -205,11 +205,19 @@ static void tell_name(struct names *names, struct task *process, int64_t time_ns
 		   read_status_if_same(names, process->parent_pid, process->comm, &found)) {
 		procfs_read_name(procfs, process->parent_pid, process->comm, name);
 	}
+	return status.is_kernel_thread;
+}
+
+static void tell_name(struct names *names, struct task *process, int64_t time_ns)
+{
+	char name[NAME_SIZE];
+	bool is_kernel_thread = find_name(names, process, name);
+
 	if (strcmp(name, process->name) == 0)
 		return;
 	memcpy(process->name, name, NAME_SIZE);
 
-	uint32_t flags = (status.is_kernel_thread ? CLIENT_KERNEL_THREAD : 0) |
+	uint32_t flags = (is_kernel_thread ? CLIENT_KERNEL_THREAD : 0) |
 			 (is_chosen(names, process->pid) ? CLIENT_CHOSEN : 0);
 
 	own_event_put(&names->sink, &(struct event){ .kind = EVENT_CLIENT_NAME,
@@ -402,5 +410,39 @@ void names_put(struct names *names, const struct record *record)
 	default:
 		names->losses += record->kind == RECORD_LOST;
 		names->sink.put(names->sink.context, record);
+	}
+}
+
+static void put_from_sink(void *context, const struct record *record)
+{
+	names_put(context, record);
+}
+
+struct record_sink names_sink(struct names *names)
+{
+	return (struct record_sink){ put_from_sink, names };
+}
+
+void names_get_comm(struct names *names, int32_t pid, int32_t tid, char comm[NAME_SIZE])
+{
+	comm[0] = '\0';
+	if (pid <= 0 || tid <= 0)
+		return;
+
+	struct task *task = task_of(names, pid, tid);
+
+	find_comm(names, task);
+	memcpy(comm, task->comm, NAME_SIZE);
+}
+
+void names_get_program(struct names *names, int32_t pid, char name[NAME_SIZE])
+{
+	struct task *process = task_of(names, pid, pid);
+
+	if (process->name[0]) {
+		memcpy(name, process->name, NAME_SIZE);
+	} else {
+		find_comm(names, process);
+		find_name(names, process, name);
 	}
 }
