@@ -254,4 +254,14 @@ test_compositor_without_layer_shell_gets_the_x11_window() {
 	assert_contains "$WORK/refusal" "has no layer-shell, and there is no X server"
 }
 
+test_modes_come_from_the_compositor_where_there_is_no_x_server() {
+	has_layer_shell || skip "optional: built with WAYLAND=0"
+	start_sway "output * resolution 1280x720@75Hz"
+	unset DISPLAY
+	start_overlay
+	wait_until grep -q '"refresh_hz":75' "$WORK/lines"
+	stop_overlay
+	assert_json "$WORK/summary" '[.outputs[] | .name, .width, .height] == ["HEADLESS-1", 1280, 720]'
+}
+
 run_tests "$@"
