@@ -18,6 +18,7 @@ struct request_span {
 	int64_t dispatch_ns; /* when it was handed to the engine, perhaps behind others */
 	int64_t start_ns;    /* when it first had the engine to itself */
 	int64_t finish_ns;
+	int64_t end_ns; /* its finish, or the end of the input if it was surely still in flight */
 };
 
 struct wait_span {

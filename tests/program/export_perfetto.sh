@@ -53,6 +53,19 @@ test_a_pid_narrows_it_as_it_does_the_report() {
 	assert_contains "$WORK/errors" "no GPU client has the pid 99"
 }
 
+test_a_range_narrows_it_as_it_does_the_report() {
+	"$OVERLAY" record --demo --duration 2 -o "$WORK/demo.perf.data"
+	export_and_report --from 0.5 --to 1 "$WORK/demo.perf.data"
+	assert_trace '(of("X"; "wait") | length) == sum(.waits) and sum(.waits) > 10'
+	assert_trace '$report[0] as $total | .otherData.time_origin_ns as $origin |
+		[of("e"; "request"), of("I"; "vblank"), of("C"; "reading") | .[].ts |
+			ns + $origin - $total.start_ns] | min >= 0 and max <= 5e8'
+	assert_status 1 "$OVERLAY" export --to perfetto --from 9 -o "$WORK/late.json" \
+		"$WORK/demo.perf.data" 2>"$WORK/errors"
+	assert_contains "$WORK/errors" "past the end"
+	[ ! -e "$WORK/late.json" ]
+}
+
 test_real_traces_with_preemption_nest() {
 	need_public_data
 	for trace in i915/{ffmpeg-tiny.txt,h264encode-low-level.txt,h264enc-waits.log} \

@@ -30,6 +30,7 @@ test_a_request_names_its_context_engine_and_seqno() {
 	cat >"$WORK/trace.txt" <<-END
 		racer-77 [000] 9.000000: i915_request_add: $request
 		racer-77 [000] 9.001000: i915_request_wait_begin: $request, flags=0x5
+		racer-77 [000] 9.002000: tracing_mark_write: shadows: pass=2
 		racer-77 [001] 9.004000: i915_request_wait_end: $request
 	END
 	export_and_read_back "$WORK/trace.txt"
@@ -37,6 +38,8 @@ test_a_request_names_its_context_engine_and_seqno() {
 		(.[0].message | endswith("context=5 engine=video1 seqno=9"))'
 	assert_capture 'marks("GPU wait") | map([.name, .time, .duration]) ==
 		[["racer", 9001000000, 3000000]]'
+	assert_capture 'marks("marker") | map([.name, .time, .message]) ==
+		[["racer", 9002000000, "shadows: pass=2"]]'
 	assert_status 1 bash -o pipefail -c '"$0" export --to sysprof -o - "$1" | cat' \
 		"$OVERLAY" "$WORK/trace.txt" 2>"$WORK/errors"
 	assert_contains "$WORK/errors" "cannot be streamed"

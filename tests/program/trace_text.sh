@@ -61,6 +61,25 @@ test_tracefs_with_and_without_process_ids() {
 	assert_report '[.clients[].waits] == [20, 20, 20]'
 }
 
+test_the_kernels_markers_reach_the_export_in_every_form() {
+	local name=gpu-overlay-test file
+	local instance=$TRACEFS/instances/$name
+	need_kernel
+	mkdir -p "$instance"
+	at_end rmdir "$instance"
+	printf 'frame: buf=1, "x"\n' >"$instance/trace_marker"
+	printf 'B|7|shadows \xff' >"$instance/trace_marker"
+	cp "$instance/trace" "$WORK/tracefs.txt"
+	trace-cmd extract -B $name -o "$WORK/trace.dat" >/dev/null 2>&1
+	mkdir -p "$instance" # trace-cmd may have removed it
+	trace-cmd report -i "$WORK/trace.dat" >"$WORK/report.txt"
+	for file in tracefs.txt trace.dat report.txt; do
+		"$OVERLAY" export --to perfetto --force -o "$WORK/export.json" "$WORK/$file"
+		assert_json "$WORK/export.json" '[.traceEvents[] | select(.cat == "marker") | .name] ==
+			["frame: buf=1, \"x\"", "B|7|shadows \ufffd"]'
+	done
+}
+
 test_saved_and_pasted_text_gives_the_same_report() {
 	local change
 	make_text

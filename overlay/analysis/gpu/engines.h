@@ -21,6 +21,7 @@ struct request {
 	uint8_t entries; /* into the engine, that have had no exit yet */
 	bool is_done, has_left, is_observed, is_engine_counted;
 	bool is_outstanding; /* in its process's `struct outstanding` */
+	bool is_open;        /* in flight when the input ended */
 	struct engine *engine;
 	int64_t submit_ns, ready_ns, dispatch_ns, start_ns, signal_ns, finish_ns;
 	int64_t depend_ns;    /* when `dependency` was named */

@@ -127,6 +127,11 @@ static struct request *oldest_of(struct list *requests)
 	return CONTAINER_OF(requests->next, struct request, age_link);
 }
 
+static int64_t end_of(const struct requests *requests, const struct request *request)
+{
+	return request->is_open ? requests->clock->now : request->finish_ns;
+}
+
 struct request_span request_span_of(const struct requests *requests, const struct request *request)
 {
 	bool has_run = request->engine && engine_shows_holder(request->engine);
@@ -136,7 +141,8 @@ struct request_span request_span_of(const struct requests *requests, const struc
 				     .submit_ns = request->submit_ns,
 				     .dispatch_ns = request->dispatch_ns,
 				     .start_ns = has_run ? request->start_ns : NOT_MEASURED,
-				     .finish_ns = request->finish_ns };
+				     .finish_ns = request->finish_ns,
+				     .end_ns = end_of(requests, request) };
 
 	if (request->owner.client.id)
 		span.client = client_behind(requests->clients, request->owner.client)->label;
@@ -174,7 +180,7 @@ static void stop_following(struct requests *requests, struct request *request)
 static bool reaches_range(const struct requests *requests, const struct request *request)
 {
 	return !requests->clock->is_before_range &&
-	       max_i64(request->submit_ns, request->finish_ns) >=
+	       max_i64(request->submit_ns, end_of(requests, request)) >=
 		       requests->clock->window_start[WINDOW_TOTAL];
 }
 
@@ -203,7 +209,13 @@ void requests_abandon_all(struct requests *requests, int64_t until_ns)
 
 void requests_flush(struct requests *requests)
 {
-	requests_abandon_all(requests, 0);
+	while (requests->in_flight_count) {
+		struct request *request = oldest_of(&requests->in_flight);
+
+		/* Elsewhere, it may have finished unseen. */
+		request->is_open = request->engine && engine_shows_holder(request->engine);
+		stop_following(requests, request);
+	}
 	while (requests->done_count)
 		forget(requests, oldest_of(&requests->done));
 }

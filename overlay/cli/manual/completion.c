@@ -8,6 +8,11 @@ static struct option_text words_of(const char *const *choices)
 	return list_choices(choices, " ", " ");
 }
 
+static bool is_offered(const struct option_spec *spec, enum command command)
+{
+	return option_is_flag_of(spec, command) && !option_repeats_flag(spec);
+}
+
 static bool names_file(const struct option_spec *spec)
 {
 	return spec->kind == VALUE_FILE || spec->kind == VALUE_CONFIG;
@@ -56,12 +61,12 @@ static void write_bash_command(FILE *out, enum command command)
 
 	fputs("\t\tflags='", out);
 	for (size_t i = 0; i < option_spec_count; i++) {
-		if (option_is_flag_of(&option_specs[i], command))
+		if (is_offered(&option_specs[i], command))
 			fprintf(out, " --%s", option_specs[i].flag);
 	}
 	fputs("'\n\t\tcase $previous in\n", out);
 	for (size_t i = 0; i < option_spec_count; i++) {
-		if (option_is_flag_of(&option_specs[i], command) && option_specs[i].value_name)
+		if (is_offered(&option_specs[i], command) && option_specs[i].value_name)
 			write_bash_value(out, &option_specs[i]);
 	}
 	if (operand == OPERAND_FILE)
@@ -143,7 +148,7 @@ static void write_zsh_command(FILE *out, enum command command)
 		fputs("\t\tshift words\n\t\t((CURRENT--))\n", out);
 	fputs("\t\t_arguments -S", out);
 	for (size_t i = 0; i < option_spec_count; i++) {
-		if (option_is_flag_of(&option_specs[i], command))
+		if (is_offered(&option_specs[i], command))
 			write_zsh_flag(out, &option_specs[i]);
 	}
 	if (operand == OPERAND_FILE)
@@ -216,7 +221,7 @@ static void write_fish_command(FILE *out, enum command command)
 	else if (spec->operand == OPERAND_ACTION)
 		fprintf(out, " -a '%s'\n", words_of(action_words).text);
 	for (size_t i = 0; i < option_spec_count; i++) {
-		if (option_is_flag_of(&option_specs[i], command))
+		if (is_offered(&option_specs[i], command))
 			write_fish_flag(out, &option_specs[i], command);
 	}
 }

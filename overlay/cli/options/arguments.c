@@ -116,6 +116,17 @@ static bool is_config_text(const char *value)
 	return value[strcspn(value, "=/")] == '=';
 }
 
+/* export's --to has two rows: the format, and then the time, which a number selects. */
+static const struct option_spec *row_for_value(const struct option_spec *spec, const char *value)
+{
+	const struct option_spec *next = spec + 1;
+	bool is_number = value && value[0] && strchr("0123456789.", value[0]);
+
+	return is_number && next < option_specs + option_spec_count && option_repeats_flag(next)
+		       ? next
+		       : spec;
+}
+
 static bool take_flag(struct parser *parser, const struct option_spec *spec, const char *value)
 {
 	struct settings *settings = &parser->options->from_flags;
@@ -202,7 +213,10 @@ static bool take(struct parser *parser, int got, const char *argument)
 	/* Abbreviations are refused, since a later flag could take their meaning away. */
 	if (!spec || (is_long && !spells_flag(argument, spec)))
 		return refuse_flag(parser, argument, is_long ? 0 : optopt);
-	return take_flag(parser, spec, got == ':' ? NULL : optarg);
+
+	const char *value = got == ':' ? NULL : optarg;
+
+	return take_flag(parser, row_for_value(spec, value), value);
 }
 
 static void take_program(struct parser *parser, int index)

@@ -7,6 +7,8 @@
 
 #include "options.h"
 
+#include <string.h>
+
 enum operand { OPERAND_NONE, OPERAND_FILE, OPERAND_PROGRAM, OPERAND_ACTION };
 
 struct command_spec {
@@ -102,6 +104,13 @@ static inline bool option_applies(const struct option_spec *spec, enum command c
 static inline bool option_is_flag_of(const struct option_spec *spec, enum command command)
 {
 	return spec->flag && option_applies(spec, command);
+}
+
+/* Whether the row is a second meaning of the flag in the row above it. */
+static inline bool option_repeats_flag(const struct option_spec *spec)
+{
+	return spec > option_specs && spec->flag && spec[-1].flag &&
+	       spec->commands == spec[-1].commands && strcmp(spec->flag, spec[-1].flag) == 0;
 }
 
 struct option_text {

@@ -22,21 +22,31 @@ static inline bool cut_line(const struct line_reader *reader, struct slice *text
 	return true;
 }
 
-/* Drops a terminal's colours, and makes blanks of the no-break spaces that keep a page's columns.
- */
+/* Only what grep and pagers write for a colour. Any other escape is part of somebody's name. */
+static bool take_colour(struct slice *text)
+{
+	struct slice rest = *text;
+
+	if (!slice_take_word(&rest, "\x1b["))
+		return slice_take_word(text, "\x1b(B");
+	while (rest.start < rest.end && (is_digit(*rest.start) || *rest.start == ';'))
+		rest.start++;
+	if (!slice_take_word(&rest, "m") && !slice_take_word(&rest, "K"))
+		return false;
+	*text = rest;
+	return true;
+}
+
+/* Drops colours, and makes blanks of the no-break spaces that keep a web page's columns. */
 static struct slice without_markup(struct slice line, char *to)
 {
 	const char *start = to;
 
 	while (line.start < line.end) {
-		if (slice_take_word(&line, "\x1b[")) {
-			while (line.start < line.end && *line.start++ < '@')
-				;
-		} else if (slice_take_word(&line, "\xc2\xa0")) {
+		if (slice_take_word(&line, "\xc2\xa0"))
 			*to++ = ' ';
-		} else if (!slice_take_word(&line, "\x1b(B")) {
+		else if (!take_colour(&line))
 			*to++ = *line.start++;
-		}
 	}
 	return (struct slice){ start, to };
 }

@@ -121,6 +121,9 @@ static bool load_string(struct span *string, const struct field_place *place, st
 		size = (uint32_t)(location >> 16);
 		if (offset + size > payload.size)
 			return false;
+	} else if (!size) {
+		/* A flexible array is the rest of the payload. */
+		size = (uint32_t)payload.size - offset;
 	}
 	*string = (struct span){ payload.start + offset,
 				 size ? strnlen(payload.start + offset, size) : 0 };

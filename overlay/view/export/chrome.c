@@ -180,10 +180,10 @@ static void put_hold(struct chrome *chrome, struct track track, const struct req
 	int64_t *held_until_ns = &chrome->held_until_ns[request->engine_index];
 	int64_t start_ns = max_i64(request->start_ns, *held_until_ns);
 
-	if (request->start_ns == NOT_MEASURED || request->finish_ns <= start_ns)
+	if (request->start_ns == NOT_MEASURED || request->end_ns <= start_ns)
 		return;
-	*held_until_ns = request->finish_ns;
-	put_event(chrome, 'X', track, start_ns, request->finish_ns - start_ns,
+	*held_until_ns = request->end_ns;
+	put_event(chrome, 'X', track, start_ns, request->end_ns - start_ns,
 		  json_pack("{ss ss so}", "cat", "running", "name", request->client.name, "args",
 			    describe_request(request)));
 }
@@ -200,7 +200,7 @@ static void chrome_request(struct exporter *exporter, const struct request_span 
 	put_event(chrome, 'b', track, request->submit_ns, 0,
 		  json_pack("{ss ss sI so}", "cat", "request", "name", name, "id",
 			    (json_int_t)request->id, "args", arguments));
-	put_event(chrome, 'e', track, max_i64(request->finish_ns, request->submit_ns), 0,
+	put_event(chrome, 'e', track, max_i64(request->end_ns, request->submit_ns), 0,
 		  json_pack("{ss ss sI}", "cat", "request", "name", name, "id",
 			    (json_int_t)request->id));
 	put_hold(chrome, track, request);

@@ -94,7 +94,7 @@ static void sysprof_request(struct exporter *exporter, const struct request_span
 		 request->finish_ns == NOT_MEASURED ? " (finish not seen)" : "");
 	append_request(message, request);
 	mark(sysprof_of(exporter), request->client.pid, request->submit_ns,
-	     max_i64(request->finish_ns - request->submit_ns, 0), "GPU request", name, message);
+	     max_i64(request->end_ns - request->submit_ns, 0), "GPU request", name, message);
 }
 
 static void sysprof_vblank(struct exporter *exporter, const struct event *vblank)

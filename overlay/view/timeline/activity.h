@@ -15,7 +15,7 @@ enum { ACTIVITY_BINS = 4096, ACTIVITY_LIMIT = 384 };
 #define TRACK_SHARED UINT32_MAX
 
 enum activity_kind {
-	ACTIVITY_RUNNING, /* a client's requests on the engine `track` */
+	ACTIVITY_RUNNING, /* a client's requests on the engine `track`; marks are finishes */
 	ACTIVITY_PENDING, /* the same while not known to run; marks are submissions */
 	ACTIVITY_WAITS,   /* of the thread `track`; marks are stalls */
 	ACTIVITY_FRAMES,  /* of the process `track`; a bin holds the longest; marks are ends */

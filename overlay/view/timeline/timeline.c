@@ -50,12 +50,12 @@ static void on_request(void *context, const struct request_span *request)
 
 	/* Requests come late, so some of the skipped part follow its end. */
 	if (timeline->has_skipped &&
-	    max_i64(request->submit_ns, request->finish_ns) < activities->origin_ns)
+	    max_i64(request->submit_ns, request->end_ns) < activities->origin_ns)
 		return;
 
 	uint32_t track = request->engine[0] ? request->engine_index : ENGINE_LIMIT;
-	bool has_run = request->start_ns >= 0 && request->finish_ns >= 0;
-	int64_t pending_until_ns = request->start_ns >= 0 ? request->start_ns : request->finish_ns;
+	bool has_run = request->start_ns >= 0 && request->end_ns > request->start_ns;
+	int64_t pending_until_ns = request->start_ns >= 0 ? request->start_ns : request->end_ns;
 	struct activity *pending = activities_get(
 		activities, (struct activity_key){ ACTIVITY_PENDING, track, request->client.id });
 
@@ -66,12 +66,16 @@ static void on_request(void *context, const struct request_span *request)
 		activities_add_mark(activities, pending, request->submit_ns);
 	if (pending_until_ns >= 0)
 		activities_add_span(activities, pending, request->submit_ns, pending_until_ns);
-	if (has_run)
-		activities_add_span(
-			activities,
-			activities_get(activities, (struct activity_key){ ACTIVITY_RUNNING, track,
-									  request->client.id }),
-			request->start_ns, request->finish_ns);
+	if (!has_run)
+		return;
+
+	struct activity *running = activities_get(
+		activities, (struct activity_key){ ACTIVITY_RUNNING, track, request->client.id });
+
+	running->client = request->client;
+	activities_add_span(activities, running, request->start_ns, request->end_ns);
+	if (request->finish_ns >= activities->origin_ns)
+		activities_add_mark(activities, running, request->finish_ns);
 }
 
 static struct activity *activity_of_track(struct timeline *timeline, enum activity_kind kind,

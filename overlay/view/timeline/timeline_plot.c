@@ -4,8 +4,8 @@
 
 #define PENDING_OPACITY 0.45
 
-/* Frames at least this wide are drawn apart. */
-enum { WIDE_FRAME_PIXELS = 6 };
+/* Frames and requests that are at least this wide on average are drawn apart. */
+enum { WIDE_PIXELS = 6 };
 
 int plot_x(const struct plot *plot, int64_t time_ns)
 {
@@ -96,8 +96,9 @@ static void plot_engine_column(const struct plot *plot, const struct track *trac
 	box.bottom = strip.top - scene_pixels(plot->scene, 1);
 	if (track->has_runs) {
 		struct column running = read_column(plot, track, ACTIVITY_RUNNING, box.left);
+		bool are_wide = track->marks < (plot->right - plot->left) / WIDE_PIXELS;
 
-		stack_shares(plot->scene, box, &running, 1);
+		stack_shares(plot->scene, box, &running, are_wide && running.has_mark ? 0.4 : 1);
 	}
 	stack_shares(plot->scene, track->has_runs ? strip : box, &pending, PENDING_OPACITY);
 	stack_marks(plot->scene, strip, &pending);
@@ -113,8 +114,8 @@ static void plot_column(const struct plot *plot, const struct track *track, stru
 		if (column.has_mark)
 			scene_add_stall_mark(scene, box.left, box.bottom);
 	} else if (track->kind == TRACK_FRAMES) {
-		bool are_wide = track->activities[0]->spans <
-				(plot->right - plot->left) / WIDE_FRAME_PIXELS;
+		bool are_wide =
+			track->activities[0]->spans < (plot->right - plot->left) / WIDE_PIXELS;
 
 		stack(scene, box, (double[INK_COUNT]){ [INK_TEXT] = column.highest },
 		      (double)track->longest_ns, are_wide && column.has_mark ? 0.1 : 0.6);

@@ -60,33 +60,55 @@ static bool has_colour(const struct tracks *tracks, size_t count, uint8_t colour
 	return false;
 }
 
-/* A client keeps its colour from the panel, unless a heavier one wears it. */
-static void choose_colours(struct tracks *tracks, const struct snapshot *total)
-{
-	for (size_t i = 0; i < total->client_count; i++) {
-		const struct client_figures *client = &total->clients[i];
-
-		if (client->requests <= 0 && client->waits <= 0 && client->frames <= 0)
-			continue;
-		if (tracks->legend_count == COLOUR_COUNT || client->is_folded) {
-			tracks->other_clients++;
-			continue;
-		}
-
-		struct client_label label = client->label;
-
-		while (has_colour(tracks, tracks->legend_count, label.colour))
-			label.colour = (label.colour + 1) % COLOUR_COUNT;
-		tracks->legend[tracks->legend_count++] = label;
-	}
-}
-
 static const struct client_label *find_in_legend(const struct tracks *tracks, uint64_t client)
 {
 	for (size_t i = 0; i < tracks->legend_count; i++)
 		if (tracks->legend[i].id == client)
 			return &tracks->legend[i];
 	return NULL;
+}
+
+/* A client keeps its colour from the panel, unless a heavier one wears it. */
+static void add_to_legend(struct tracks *tracks, struct client_label label)
+{
+	while (has_colour(tracks, tracks->legend_count, label.colour))
+		label.colour = (label.colour + 1) % COLOUR_COUNT;
+	tracks->legend[tracks->legend_count++] = label;
+}
+
+static bool is_drawn(const struct timeline *timeline, const struct client_figures *client)
+{
+	const struct activity *activity;
+
+	if (client->frames > 0 || !timeline->has_skipped)
+		return client->requests > 0 || client->waits > 0 || client->frames > 0;
+	for (size_t cursor = 0; (activity = activities_next(&timeline->activities, &cursor));)
+		if (activity->key.client == client->label.id)
+			return true;
+	return false;
+}
+
+static void choose_colours(struct tracks *tracks, const struct timeline *timeline,
+			   const struct snapshot *total)
+{
+	const struct activity *activity;
+
+	for (size_t i = 0; i < total->client_count; i++) {
+		const struct client_figures *client = &total->clients[i];
+
+		if (!is_drawn(timeline, client))
+			continue;
+		if (tracks->legend_count == COLOUR_COUNT || client->is_folded)
+			tracks->other_clients++;
+		else
+			add_to_legend(tracks, client->label);
+	}
+	/* A request may run within a range in which its client does nothing else. */
+	for (size_t cursor = 0; tracks->legend_count < COLOUR_COUNT && !tracks->other_clients &&
+				(activity = activities_next(&timeline->activities, &cursor));)
+		if (activity->key.kind == ACTIVITY_RUNNING && activity->key.client &&
+		    !find_in_legend(tracks, activity->key.client))
+			add_to_legend(tracks, activity->client);
 }
 
 enum ink tracks_ink(const struct tracks *tracks, uint64_t client)
@@ -168,7 +190,7 @@ static void sum_up_track(struct track *track)
 
 		spans += activity->spans;
 		open_spans += activity->open_spans;
-		track->marks += activity->marks;
+		track->marks += activity->key.kind == ACTIVITY_RUNNING ? 0 : activity->marks;
 		track->longest_ns = max_i64(track->longest_ns, activity->longest_ns);
 		track->has_runs |= activity->key.kind == ACTIVITY_RUNNING;
 	}
@@ -226,7 +248,7 @@ struct tracks *tracks_create(const struct timeline *timeline, const struct snaps
 	size_t count = list_entries(entries, &timeline->activities),
 	       used[ARRAY_LENGTH(sorts)] = { 0 };
 
-	choose_colours(tracks, total);
+	choose_colours(tracks, timeline, total);
 	tracks->activities = allocate(count + 1, sizeof(const struct activity *));
 	for (size_t i = 0; i < count; i++)
 		tracks->activities[i] = entries[i].activity;

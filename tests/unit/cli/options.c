@@ -109,7 +109,7 @@ TEST(each_flag_reaches_its_member)
 	assert_int_equal(options.sort, SORT_P99);
 }
 
-TEST(to_is_a_time_for_report_and_a_format_for_export)
+TEST(to_is_a_time_and_for_export_also_a_format)
 {
 	PARSE("report", "-", "--from", "0.000000001", "--to", "1234.567890123");
 	assert_string_equal(options.input, "-");
@@ -121,6 +121,11 @@ TEST(to_is_a_time_for_report_and_a_format_for_export)
 	assert_int_equal(options.to_ns, 0);
 	assert_string_equal(options.output_path, "out");
 	assert_string_equal(options.input, "--file");
+
+	PARSE("export", "--to", "2.5", "--to", "sysprof", "--from=1", "-oout", "in");
+	assert_int_equal(options.export_format, EXPORT_SYSPROF);
+	assert_int_equal(options.from_ns, NS_PER_S);
+	assert_int_equal(options.to_ns, 2500 * NS_PER_MS);
 }
 
 TEST(run_leaves_the_arguments_of_its_command_alone)
@@ -317,7 +322,8 @@ TEST(no_two_rows_clash_and_groups_stay_together)
 			bool share_a_name =
 				are_same(a->flag, b->flag) || (a->letter && a->letter == b->letter);
 
-			assert_false(share_a_name && a->commands & b->commands);
+			assert_false(share_a_name && a->commands & b->commands &&
+				     !option_repeats_flag(b));
 			assert_false(are_same(a->key, b->key));
 			assert_true(a->group <= b->group);
 		}
@@ -329,7 +335,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(defaults_are_those_of_the_manual),
 		cmocka_unit_test(each_flag_reaches_its_member),
-		cmocka_unit_test(to_is_a_time_for_report_and_a_format_for_export),
+		cmocka_unit_test(to_is_a_time_and_for_export_also_a_format),
 		cmocka_unit_test(run_leaves_the_arguments_of_its_command_alone),
 		cmocka_unit_test(ctl_knows_each_action),
 		cmocka_unit_test(sections_name_their_bits),

@@ -268,6 +268,19 @@ TEST(the_picture_begins_where_every_cpu_was_recorded_unless_a_range_is_given)
 	}
 }
 
+TEST(a_request_that_runs_through_the_whole_range_fills_it)
+{
+	struct drawing drawing =
+		begin((struct account_options){ .from_ns = MS(100), .to_ns = MS(200) });
+
+	run_between(&drawing, game, request_key(1, 1), 0, 1000);
+	run_between(&drawing, game, request_key(1, 2), 50000, 900000);
+	draw(&drawing, 1000000);
+	assert_int_equal(drawing.tracks->legend[0].pid, game.pid);
+	assert_spans(find_ink(&drawing, ink_of_colour(drawing.tracks->legend[0].colour), 40), 0, 1);
+	end(&drawing);
+}
+
 /* Returns the picture's height, which grows by a row for each text that overlaps another. */
 static int draw_markers(int count)
 {
@@ -309,6 +322,7 @@ int main(void)
 		cmocka_unit_test(a_hang_at_the_end_is_drawn),
 		cmocka_unit_test(
 			the_picture_begins_where_every_cpu_was_recorded_unless_a_range_is_given),
+		cmocka_unit_test(a_request_that_runs_through_the_whole_range_fills_it),
 		cmocka_unit_test(markers_are_ticks_with_their_texts_while_they_are_few),
 	};
 
