@@ -73,6 +73,14 @@ test_it_follows_a_link_and_a_removal_and_says_what_needs_a_restart() {
 	wait_until interval_is 500
 }
 
+test_run_goes_on_with_the_right_keys_and_names_the_wrong_one() {
+	start_x
+	printf 'opacity = 80\nposition = top-left\n' >"$WORK/own"
+	launch /dev/null "$WORK/err" "$OVERLAY" run --config "$WORK/own" -- "$TOOLS/x11_game" --period 10
+	wait_until panel_is "PANEL_X < 100 && PANEL_WIDTH < 1000"
+	assert_contains "$WORK/err" "own:1: opacity cannot be '80'"
+}
+
 test_a_pipe_is_read_once() {
 	mkfifo "$WORK/pipe"
 	start sh -c "echo 'interval = 100' >'$WORK/pipe'"

@@ -51,7 +51,7 @@ test_keys_work_and_the_last_picture_stays() {
 	type_line "$DEMO; echo status \$?"
 	wait_until shows "CLIENT"
 	is_in_mode "1 0"
-	shows "l layout · h hide · c clients · s save · q quit"
+	shows "l layout · h hide · c clients · s save · r record · q quit"
 	terminal send-keys c
 	wait_until lacks CLIENT
 	terminal send-keys h

@@ -142,6 +142,10 @@ bool config_watch_update(struct config_watch *watch)
 	/* Without a panel, the few keys that count are those of the start. */
 	if (!command_has_panel(watch->options->command))
 		return false;
+	if (watch->options->config_mistake.text[0]) {
+		screen_tell(watch->screen, true, watch->options->config_mistake.text);
+		watch->options->config_mistake.text[0] = '\0';
+	}
 
 	bool has_game_changed = follow_game(watch);
 

@@ -123,8 +123,14 @@ uint64_t settings_stamp_of_files(const struct options *options)
 bool options_read_config(struct options *options, struct error *error)
 {
 	options->files_stamp = settings_stamp_of_files(options);
-	if (!settings_read_files(&options->from_files, options, error))
+
+	bool is_read = settings_read_files(&options->from_files, options, error);
+
+	/* The game starts anyway, and under Steam only the panel can tell of the mistake. */
+	if (!is_read && options->command != COMMAND_RUN)
 		return false;
 	options_settle(options, &options->from_files, NULL);
+	if (!is_read)
+		error_set(&options->config_mistake, "Left out: %s", error->text);
 	return true;
 }

@@ -62,7 +62,8 @@ struct options {
 	int64_t capture_gap_ns, capture_limit; /* how often and how many at most */
 
 	struct settings from_flags, from_files; /* these own the texts above */
-	uint64_t files_stamp;                   /* from just before the files were read */
+	struct error config_mistake; /* one that `run` went on after, for the panel; or "" */
+	uint64_t files_stamp;        /* from just before the files were read */
 };
 
 /*
