@@ -24,13 +24,12 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 #include <xcb/present.h>
 
 enum { SIDE = 64, FRAMES_BETWEEN = 6, FRAMES_BEFORE = 100, BLOCK = 1 << 20, FILE_BLOCKS = 32 };
-enum { HIGHEST = -20, PAGED_SIZE = 4 << 20 };
+enum { PAGED_SIZE = 4 << 20 };
 
 #define WORK_NS (3 * NS_PER_MS)
 
@@ -236,6 +235,12 @@ static void connect_to_x(void)
 	check(x11_connect(&x11, NULL, &error), error.text);
 }
 
+static void take_priority(int priority)
+{
+	check(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ priority }) == 0,
+	      "SCHED_FIFO");
+}
+
 static void start_process(int index)
 {
 	cpu_set_t cpus;
@@ -248,8 +253,7 @@ static void start_process(int index)
 	} else {
 		sched_getaffinity(0, sizeof(cpus), &cpus);
 		pin_to_first_of(&cpus);
-		check(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }) == 0,
-		      "SCHED_FIFO");
+		take_priority(2);
 	}
 	serve(&workers[index]);
 	_exit(EXIT_FAILURE);
@@ -363,15 +367,18 @@ int main(int argc, char **argv)
 
 	long hitches = strtol(argv[1], NULL, 10);
 	long cause_count = argc > 4 ? argc - 4 : (long)ARRAY_LENGTH(scenes);
+	int64_t period_ns = strtol(argv[2], NULL, 10) * NS_PER_MS;
 	uint64_t seed = 1;
 
 	game_pid = getpid();
-	check(setpriority(PRIO_PROCESS, 0, HIGHEST) == 0, "setpriority");
+	/* Uncapped, the kernel would stop a real-time task for 50 ms in each second. */
+	if (period_ns)
+		take_priority(1);
 	open_files(argv[3]);
 	start_workers();
 	connect_to_x();
 
-	struct screen screen = open_window(strtol(argv[2], NULL, 10) * NS_PER_MS);
+	struct screen screen = open_window(period_ns);
 
 	do
 		play_frames(&screen, FRAMES_BEFORE);

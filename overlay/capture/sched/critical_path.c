@@ -98,12 +98,13 @@ static void give_to_holders(struct walk *walk, int64_t from_ns, uint32_t waiter,
 
 	for (; index != NO_ENTRY && walk->now_ns > known_from_ns;
 	     index = timelines->entries[index].earlier_switch) {
-		const struct sched_record *record = &timelines->entries[index].record;
+		const struct entry *entry = &timelines->entries[index];
 
-		if (record->time_ns < timelines->thinned_until_ns)
+		if (entry->record.time_ns < timelines->thinned_until_ns)
 			break;
-		give_to_holder(walk, max_i64(record->time_ns, known_from_ns), waiter,
-			       record->other);
+		give_to_holder(walk, max_i64(entry->record.time_ns, known_from_ns), waiter,
+			       entry->is_next_switch_lost ? (struct sched_task){ 0 }
+							  : entry->record.other);
 	}
 	if (!timelines->kept_pid_count)
 		give_to_holder(walk, known_from_ns, waiter, timelines->cpus[cpu].first);
@@ -251,9 +252,9 @@ static void hand_over(struct walk *walk)
 }
 
 void critical_path_find(const struct timelines *timelines, const struct path_query *query,
-			int32_t tid, struct path_reply *reply)
+			struct presenter presenter, struct path_reply *reply)
 {
-	const struct timeline *thread = timelines_find(timelines, tid);
+	const struct timeline *thread = timelines_find(timelines, presenter.tid);
 	struct walk walk = {
 		.timelines = timelines, .query = query, .reply = reply, .now_ns = query->end_ns
 	};
@@ -261,7 +262,8 @@ void critical_path_find(const struct timelines *timelines, const struct path_que
 	path_reply_refuse(reply, query, PATH_NOT_RECORDED);
 	if (!thread || thread->pid != query->pid || thread->latest == NO_ENTRY)
 		return;
-	reply->steps[0].tid = tid;
+	reply->steps[0].tid = presenter.tid;
+	give(&walk, max_i64(presenter.done_ns, query->start_ns), 0, PATH_DISPLAY);
 	give(&walk, max_i64(timelines->until_ns, query->start_ns), 0, PATH_NOT_RECORDED);
 	give_tail(&walk, thread);
 	walk.visits[walk.depth++] = (struct visit){ 0, thread->latest, query->start_ns };

@@ -5,8 +5,14 @@
 #include "common/capture_path.h"
 #include "timelines.h"
 
-/* The slices sum to the frame. `tid` presents it. The work is linear in the records on the path. */
+/* Who presented a frame, and when it was out of the game's hands. */
+struct presenter {
+	int32_t tid;
+	int64_t done_ns; /* before the frame's end only where the display server was late */
+};
+
+/* The slices sum to the frame. The work is linear in the records on the path. */
 void critical_path_find(const struct timelines *timelines, const struct path_query *query,
-			int32_t tid, struct path_reply *reply);
+			struct presenter presenter, struct path_reply *reply);
 
 #endif

@@ -33,19 +33,57 @@ static bool wakes_display_server(const struct path_query *query, const struct sc
 	return false;
 }
 
+/*
+ * An X server that has no CPU, or is stopped, stamps a frame late while the game goes on as usual.
+ * Returns since when it has been held up so, or the frame's end.
+ */
+static int64_t find_server_delay(const struct timelines *timelines, const struct path_query *query,
+				 int32_t server_tid)
+{
+	const struct timeline *server = timelines_find(timelines, server_tid);
+	int64_t since_ns = query->end_ns, held_ns = 0;
+
+	for (uint32_t moment = server ? server->latest : NO_ENTRY;
+	     moment != NO_ENTRY && since_ns > query->start_ns;) {
+		const struct entry *entry = entry_of(timelines, moment);
+		enum activity activity = entry->until_now[moment % 2];
+
+		moment = entry->earlier[moment % 2];
+
+		int64_t from_ns = max_i64(
+			moment == NO_ENTRY ? 0 : entry_of(timelines, moment)->record.time_ns,
+			query->start_ns);
+		bool is_held = activity == ACTIVITY_READY ||
+			       (activity == ACTIVITY_ASLEEP && entry->record.flags & SCHED_STOPPED);
+
+		if (from_ns >= since_ns)
+			continue;
+		if (!is_held && activity != ACTIVITY_RUNNING)
+			break;
+		held_ns += is_held ? since_ns - from_ns : 0;
+		since_ns = from_ns;
+	}
+	return 2 * held_ns > query->end_ns - since_ns ? since_ns : query->end_ns;
+}
+
 /* Presenting is a write to the server's socket, which wakes the server unless it is busy. */
-static int32_t find_presenter(const struct timelines *timelines, const struct path_query *query)
+static struct presenter find_presenter(const struct timelines *timelines,
+				       const struct path_query *query)
 {
 	if (query->tid || (query->is_open && query->earlier_tid))
-		return query->tid ? query->tid : query->earlier_tid;
+		return (struct presenter){ query->tid ? query->tid : query->earlier_tid,
+					   query->end_ns };
 	for (size_t i = timelines->count; i--;) {
 		const struct sched_record *record = &timelines->entries[i].record;
 
 		if (record->time_ns <= query->end_ns + STAMP_ERROR_NS &&
 		    wakes_display_server(query, record))
-			return record->current.tid;
+			return (struct presenter){ record->current.tid,
+						   find_server_delay(timelines, query,
+								     record->other.tid) };
 	}
-	return query->earlier_tid;
+	return (struct presenter){ query->earlier_tid,
+				   find_server_delay(timelines, query, query->display_pids[0]) };
 }
 
 static void end_freeze(struct path_finder *finder)
@@ -94,8 +132,8 @@ void path_finder_answer(struct path_finder *finder, const struct path_query *que
 		timelines, finder->rings,
 		min_i64(query->end_ns + (query->tid ? 1 : margin_ns), now_ns - WRITE_LAG_NS));
 
-	int32_t tid = find_presenter(timelines, query);
-	const struct timeline *thread = timelines_find(timelines, tid);
+	struct presenter presenter = find_presenter(timelines, query);
+	const struct timeline *thread = timelines_find(timelines, presenter.tid);
 
 	if (timelines->from_ns >= query->end_ns)
 		path_reply_refuse(reply, query, PATH_NOT_RECORDED);
@@ -104,7 +142,7 @@ void path_finder_answer(struct path_finder *finder, const struct path_query *que
 	else if (!timelines->is_callers)
 		path_reply_refuse(reply, query, PATH_NOT_YOURS);
 	else
-		critical_path_find(timelines, query, tid, reply);
+		critical_path_find(timelines, query, presenter, reply);
 	if (timelines == &finder->of_freeze && !query->is_open)
 		end_freeze(finder);
 }

@@ -128,6 +128,21 @@ static void link_wake(struct timelines *timelines, const struct sched_record *re
 		woken->was_woken_on_cpu = true;
 }
 
+/* Every record says who has its CPU. If that is not who last got it, a switch was lost. */
+static void check_holder(struct timelines *timelines, struct cpu_timeline *cpu,
+			 struct sched_task holder)
+{
+	struct entry *latest =
+		cpu->latest_switch == NO_ENTRY ? NULL : &timelines->entries[cpu->latest_switch];
+
+	if (!cpu->has_first)
+		*cpu = (struct cpu_timeline){ NO_ENTRY, true, holder };
+	else if (latest)
+		latest->is_next_switch_lost |= latest->record.other.tid != holder.tid;
+	else if (cpu->first.tid != holder.tid)
+		cpu->first = (struct sched_task){ 0 };
+}
+
 /* Links the entry at `count`, which has its record and its CPU, and counts it. */
 static void link_entry(struct timelines *timelines)
 {
@@ -136,8 +151,7 @@ static void link_entry(struct timelines *timelines)
 	struct cpu_timeline *cpu = &timelines->cpus[entry->cpu];
 	const struct timeline *moved;
 
-	if (!cpu->has_first)
-		*cpu = (struct cpu_timeline){ NO_ENTRY, true, record->current };
+	check_holder(timelines, cpu, record->current);
 	timelines->is_callers |=
 		record->flags & SCHED_CALLERS && record->current.pid == timelines->game_pid;
 	switch (record->kind) {

@@ -22,6 +22,7 @@ struct entry {
 				    for */
 	uint16_t cpu;
 	uint8_t until_now[2]; /* by role: enum activity */
+	bool is_next_switch_lost;
 };
 
 struct timeline {

@@ -11,9 +11,10 @@ struct writer {
 	struct names *names;
 	struct record_sink sink;
 	const struct path_query *query;
-	const struct path_reply *reply;
+	struct path_reply *reply;
 	char comms[PATH_STEP_LIMIT][NAME_SIZE]; /* of each step's process; "" for the game */
 	int64_t ns[PATH_STEP_LIMIT];
+	bool is_named[PATH_STEP_LIMIT];
 	uint32_t places[PATH_STEP_LIMIT]; /* among the steps that are put, plus one; else 0 */
 };
 
@@ -65,12 +66,39 @@ static int64_t leading_time(const struct writer *writer, int64_t excess_ns)
 						    : min_i64(excess_ns / LEADING_DIVISOR, most_ns);
 }
 
-static void put_step(const struct writer *writer, uint32_t index, int64_t leading_ns)
+static void sum_steps(struct writer *writer)
+{
+	memset(writer->ns, 0, sizeof(writer->ns));
+	for (uint32_t i = 0; i < writer->reply->slice_count; i++)
+		writer->ns[writer->reply->slices[i].step] += writer->reply->slices[i].duration_ns;
+}
+
+/* Of another program that only held the CPU for a while, not even the times are kept. */
+static void choose_named(struct writer *writer, int64_t excess_ns)
+{
+	struct path_reply *reply = writer->reply;
+	int64_t leading_ns = excess_ns ? leading_time(writer, excess_ns) : INT64_MAX;
+
+	for (uint32_t i = 0; i < reply->step_count; i++)
+		writer->is_named[i] = reply->steps[i].pid == writer->query->pid ||
+				      (excess_ns && writer->comms[i][0] &&
+				       time_of_program(writer, i) >= leading_ns);
+	for (uint32_t i = 0; i < reply->slice_count; i++) {
+		struct path_slice *slice = &reply->slices[i];
+
+		if (slice->state == PATH_PREEMPTED && !writer->is_named[slice->step])
+			*slice = (struct path_slice){ slice->duration_ns,
+						      (uint32_t)reply->steps[slice->step].parent,
+						      PATH_READY };
+	}
+	sum_steps(writer);
+}
+
+static void put_step(const struct writer *writer, uint32_t index)
 {
 	const struct path_step *step = &writer->reply->steps[index];
 	char process[NAME_SIZE] = "", thread[NAME_SIZE] = "";
-	bool is_named = step->pid == writer->query->pid ||
-			(writer->comms[index][0] && time_of_program(writer, index) >= leading_ns);
+	bool is_named = writer->is_named[index];
 
 	if (is_named) {
 		names_get_program(writer->names, step->pid, process);
@@ -89,10 +117,9 @@ static void put_step(const struct writer *writer, uint32_t index, int64_t leadin
 }
 
 /* Those that have a slice, and those that waited for them. */
-static void put_steps(struct writer *writer, int64_t excess_ns)
+static void put_steps(struct writer *writer)
 {
 	const struct path_reply *reply = writer->reply;
-	int64_t leading_ns = excess_ns ? leading_time(writer, excess_ns) : INT64_MAX;
 	uint32_t count = 0;
 
 	for (uint32_t i = reply->step_count; i--;) {
@@ -103,7 +130,7 @@ static void put_steps(struct writer *writer, int64_t excess_ns)
 	for (uint32_t i = 0; i < reply->step_count; i++) {
 		if (writer->places[i]) {
 			writer->places[i] = ++count;
-			put_step(writer, i, leading_ns);
+			put_step(writer, i);
 		}
 	}
 }
@@ -121,7 +148,8 @@ static void put_slices(const struct writer *writer)
 
 		event.path_slice.duration_ns += slice->duration_ns;
 		if (i + 1 < reply->slice_count && next->step == slice->step &&
-		    next->state == PATH_DISPLAY && slice->state == PATH_DISPLAY)
+		    next->state == slice->state &&
+		    (slice->state == PATH_DISPLAY || slice->state == PATH_READY))
 			continue;
 		event.path_slice.step = writer->places[slice->step] - 1;
 		event.path_slice.state = slice->state;
@@ -177,11 +205,11 @@ void path_events_put(struct names *names, const struct path_query *query, struct
 		if (pid != query->pid)
 			names_get_comm(names, pid, pid, writer.comms[i]);
 	}
-	for (uint32_t i = 0; i < reply->slice_count; i++) {
+	for (uint32_t i = 0; i < reply->slice_count; i++)
 		stop_at_display_server(&writer, &reply->slices[i]);
-		writer.ns[reply->slices[i].step] += reply->slices[i].duration_ns;
-	}
-	put_steps(&writer, excess_ns);
+	sum_steps(&writer);
+	choose_named(&writer, excess_ns);
+	put_steps(&writer);
 	put_slices(&writer);
 	if (libraries)
 		put_samples(&writer, libraries);

@@ -1,0 +1,203 @@
+#include "sim_scheduler.h"
+
+#include "random.h"
+
+static uint32_t pick(struct sim *sim, uint32_t count)
+{
+	return (uint32_t)random_between(&sim->seed, 0, count - 1);
+}
+
+static struct sched_task ids_of(const struct sim_thread *thread)
+{
+	return thread ? thread->ids : (struct sched_task){ 0 };
+}
+
+static void write_record(struct sim *sim, uint32_t cpu, struct sched_record record)
+{
+	if (sim->tick == sim->lost_tick && record.kind != SCHED_MIGRATE)
+		return;
+	record.time_ns = sim_time(sim->tick);
+	record.current = ids_of(sim->holders[cpu]);
+	record.flags |= record.kind == SCHED_WAKE ? 0 : SCHED_CALLERS;
+	sim->records[(size_t)cpu * sim->rings.size + sim->cpus[cpu].head++ % sim->rings.size] =
+		record;
+}
+
+static struct sim_thread *add_thread(struct sim *sim, enum activity activity)
+{
+	int32_t index = (int32_t)sim->thread_count++, tid = SIM_GAME_PID + index;
+	struct sim_thread *thread = &sim->threads[index];
+
+	thread->ids = (struct sched_task){ index % 2 ? tid : SIM_GAME_PID, tid };
+	thread->activity = activity;
+	thread->cpu = pick(sim, sim->cpu_count);
+	return thread;
+}
+
+struct sim *sim_create(uint64_t seed, uint32_t ring_size)
+{
+	struct sim *sim = allocate(1, sizeof(*sim));
+
+	sim->seed = seed;
+	sim->lost_tick = -1;
+	sim->cpu_count = 1 + pick(sim, SIM_CPU_LIMIT);
+	sim->rings = (struct sched_rings){ sim->records, sim->cpus, sim->cpu_count, ring_size,
+					   sim_time(0) };
+	for (uint32_t count = 2 + pick(sim, 10); count--;)
+		add_thread(sim, ACTIVITY_READY);
+	return sim;
+}
+
+/* NULL if there is none. SIM_CPU_LIMIT stands for any CPU. */
+static struct sim_thread *find_thread(struct sim *sim, enum activity activity, uint32_t cpu)
+{
+	uint32_t first = pick(sim, sim->thread_count);
+
+	for (uint32_t i = 0; i < sim->thread_count; i++) {
+		struct sim_thread *thread = &sim->threads[(first + i) % sim->thread_count];
+
+		if (thread->activity == activity && (cpu == SIM_CPU_LIMIT || thread->cpu == cpu))
+			return thread;
+	}
+	return NULL;
+}
+
+static void switch_to_next(struct sim *sim, uint32_t cpu, enum activity then, uint16_t flags)
+{
+	struct sim_thread *previous = sim->holders[cpu],
+			  *next = find_thread(sim, ACTIVITY_READY, cpu);
+
+	if (!next && (!previous || then == ACTIVITY_READY))
+		return;
+	write_record(sim, cpu,
+		     (struct sched_record){ .kind = SCHED_SWITCH,
+					    .other = ids_of(next),
+					    .flags = previous ? flags : 0 });
+	if (previous) {
+		previous->activity = then;
+		previous->flags = flags;
+		previous->asleep_since = sim->tick;
+	}
+	if (next)
+		next->activity = ACTIVITY_RUNNING;
+	sim->holders[cpu] = next;
+}
+
+static const struct {
+	uint16_t flags;
+	enum path_state state;
+} sleeps[] = {
+	{ SCHED_ASLEEP | SCHED_UNINTERRUPTIBLE | SCHED_IO_WAIT, PATH_IO_WAIT },
+	{ SCHED_ASLEEP | SCHED_UNINTERRUPTIBLE | SCHED_IO_WAIT | SCHED_MEMORY, PATH_MEMORY_WAIT },
+	{ SCHED_ASLEEP | SCHED_STOPPED, PATH_STOPPED },
+}, interrupts[] = {
+	{ SCHED_BY_INTERRUPT, PATH_INTERRUPT },
+	{ SCHED_BY_INTERRUPT | SCHED_BY_TIMER, PATH_TIMER },
+	{ SCHED_BY_INTERRUPT | SCHED_BY_FENCE, PATH_FENCE },
+};
+
+/* `state` is PATH_RUNNING for a wake-up by the CPU's holder. */
+static void wake(struct sim *sim, uint32_t cpu, struct sim_thread *thread, uint16_t flags,
+		 enum path_state state)
+{
+	const struct sim_thread *waker = sim->holders[cpu];
+
+	if (state == PATH_RUNNING && waker->ids.pid == SIM_DISPLAY_PID)
+		state = PATH_DISPLAY;
+	for (size_t i = 0; i < ARRAY_LENGTH(sleeps); i++)
+		state = thread->flags == sleeps[i].flags ? sleeps[i].state : state;
+	for (int64_t tick = thread->asleep_since; tick < sim->tick; tick++)
+		thread->path[tick] = sim_wrap(state == PATH_RUNNING ? waker->path[tick] : state,
+					      thread->ids.tid);
+	write_record(sim, cpu,
+		     (struct sched_record){ .kind = SCHED_WAKE,
+					    .other = thread->ids,
+					    .flags = (uint16_t)(thread->flags | flags) });
+	thread->activity = ACTIVITY_READY;
+	thread->cpu = pick(sim, sim->cpu_count);
+}
+
+static void wake_one(struct sim *sim, uint32_t cpu)
+{
+	struct sim_thread *thread = find_thread(sim, ACTIVITY_ASLEEP, SIM_CPU_LIMIT);
+	uint32_t kind = pick(sim, sim->holders[cpu] ? 12 : ARRAY_LENGTH(interrupts));
+
+	if (!thread)
+		return;
+	if (kind >= ARRAY_LENGTH(interrupts))
+		wake(sim, cpu, thread, 0, PATH_RUNNING);
+	else if (thread->flags == SCHED_ASLEEP || interrupts[kind].state != PATH_FENCE)
+		wake(sim, cpu, thread, interrupts[kind].flags, interrupts[kind].state);
+}
+
+static void migrate_one(struct sim *sim, uint32_t cpu)
+{
+	struct sim_thread *thread = find_thread(sim, ACTIVITY_READY, SIM_CPU_LIMIT);
+
+	if (!thread || thread->cpu == cpu)
+		return;
+	write_record(sim, cpu,
+		     (struct sched_record){ .kind = SCHED_MIGRATE,
+					    .other = thread->ids,
+					    .from_cpu = thread->cpu });
+	thread->cpu = cpu;
+}
+
+static void fork_or_exit(struct sim *sim, uint32_t cpu)
+{
+	if (!sim->holders[cpu])
+		return;
+	if (pick(sim, 2) && sim->holders[cpu] != sim->threads) {
+		switch_to_next(sim, cpu, ACTIVITY_UNKNOWN, SCHED_ASLEEP);
+	} else if (sim->thread_count < SIM_THREAD_LIMIT) {
+		struct sim_thread *child = add_thread(sim, ACTIVITY_ASLEEP);
+
+		wake(sim, cpu, child, SCHED_ASLEEP | SCHED_NEW, PATH_RUNNING);
+	}
+}
+
+static void act(struct sim *sim)
+{
+	uint32_t cpu = pick(sim, sim->cpu_count), roll = pick(sim, 100), kind = pick(sim, 12);
+
+	if (roll < 25)
+		switch_to_next(sim, cpu, ACTIVITY_ASLEEP,
+			       kind < ARRAY_LENGTH(sleeps) ? sleeps[kind].flags : SCHED_ASLEEP);
+	else if (roll < 45)
+		switch_to_next(sim, cpu, ACTIVITY_READY, 0);
+	else if (roll < 70)
+		wake_one(sim, cpu);
+	else if (roll < 78)
+		migrate_one(sim, cpu);
+	else if (roll < 80)
+		fork_or_exit(sim, cpu);
+	else if (sim->holders[cpu])
+		write_record(sim, cpu, (struct sched_record){ .kind = SCHED_SAMPLE });
+}
+
+static void label_tick(struct sim *sim)
+{
+	for (uint32_t i = 0; i < sim->thread_count; i++) {
+		struct sim_thread *thread = &sim->threads[i];
+		const struct sim_thread *holder = sim->holders[thread->cpu];
+		uint64_t label = holder ? sim_wrap(PATH_PREEMPTED, holder->ids.tid) : PATH_READY;
+
+		thread->path[sim->tick] =
+			sim_wrap(holder == thread ? PATH_RUNNING : label, thread->ids.tid);
+	}
+}
+
+void sim_run_until(struct sim *sim, int64_t tick)
+{
+	for (; sim->tick < tick; sim->tick++) {
+		act(sim);
+		label_tick(sim);
+	}
+}
+
+bool sim_run_until_present(struct sim *sim)
+{
+	while (sim->tick < SIM_TICKS && sim->threads[0].activity != ACTIVITY_RUNNING)
+		sim_run_until(sim, sim->tick + 1);
+	return sim->threads[0].activity == ACTIVITY_RUNNING;
+}
