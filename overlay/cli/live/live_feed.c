@@ -13,6 +13,7 @@
 #include "input/outputs.h"
 #include "input/paths.h"
 #include "input/sensors.h"
+#include "input/setup.h"
 #include "stream/names.h"
 #include "stream/order.h"
 #include "view/render.h"
@@ -39,6 +40,7 @@ struct live_feed {
 	struct sensors *sensors;
 	struct frames *frames;
 	struct outputs *outputs;
+	struct setup *setup;
 	struct order *order;
 	struct record_sink to_order;
 	struct names *names;
@@ -69,7 +71,10 @@ static void put_in_sink(void *context, const struct record *record)
 
 static void notice_client(void *context, int32_t pid)
 {
-	sensors_notice_client(((struct live_feed *)context)->sensors, pid);
+	struct live_feed *live = context;
+
+	sensors_notice_client(live->sensors, pid);
+	setup_notice_client(live->setup, pid);
 }
 
 static void look_up_game(void *context, int32_t pid)
@@ -172,6 +177,9 @@ static bool reach_horizon(struct live_feed *live, int64_t horizon_ns)
 	}
 	order_push(live->order, &(struct record){ .kind = RECORD_HORIZON, .time_ns = horizon_ns });
 	put_released_with_paths(live, horizon_ns);
+	/* Now, since a client that was just released may be gone by the next horizon. */
+	if (live->has_put_session)
+		setup_collect(live->setup, horizon_ns, &live->feed.sink);
 	live->feed.time_ns = horizon_ns;
 	if (has_caught_up) {
 		live->feed.is_catching_up = false;
@@ -343,6 +351,7 @@ static void destroy(struct feed *feed)
 	paths_destroy(live->paths);
 	names_destroy(live->names);
 	order_destroy(live->order);
+	setup_close(live->setup);
 	frames_close(live->frames);
 	outputs_close(live->outputs);
 	if (live->sensors)
@@ -426,6 +435,7 @@ struct feed *live_feed_open(const struct options *options, struct capture *captu
 		.feed = { .ops = &live_ops, .fd = -1, .windows_fd = -1, .is_saveable = true },
 		.options = options,
 		.capture = capture,
+		.setup = setup_open(options->procfs),
 		.order = order_create(),
 		.interval_ns = options->interval_ns,
 		.has_chosen = chosen_pid != 0,

@@ -19,7 +19,7 @@
 /* The game comes first. */
 enum { CHILD_NICENESS = 19 };
 
-/* A shorter wait is left to end, so that the save holds all of it. */
+/* A shorter wait or freeze is left to end, so that the save holds all of it. */
 #define HANG_NS NS_PER_S
 
 void saver_init(struct saver *saver, const struct options *options, struct feed *feed,
@@ -73,40 +73,63 @@ void saver_save_crash(struct saver *saver)
 	error_set(&request(saver)->bundle.reason, "when the X server or the compositor went away");
 }
 
-/* With a game chosen only its stalls matter, and those of kernel threads never do. */
-static bool is_wanted(const struct stall *stall, const struct snapshot *interval)
+/* With a game chosen only its delays matter, and those of kernel threads never do. */
+static bool is_wanted(const struct client_label *label, const struct snapshot *interval)
 {
 	for (size_t i = 0; i < interval->client_count; i++) {
 		const struct client_figures *client = &interval->clients[i];
 
-		if (client->label.id == stall->client.id)
+		if (client->label.id == label->id)
 			return interval->has_chosen ? client->is_chosen : !client->is_kernel_thread;
 	}
 	return !interval->has_chosen;
 }
 
-static const struct stall *find_stall(const struct saver *saver, const struct snapshot *interval)
-{
-	for (size_t i = 0; i < interval->stall_count; i++) {
-		const struct stall *stall = &interval->stalls[i];
+/* A hitch or a GPU wait, ended or not. */
+struct delay {
+	const char *wording; /* NULL for none */
+	const struct client_label *client;
+	int64_t start_ns, duration_ns;
+	bool is_open;
+};
 
-		if (stall->duration_ns >= saver->options->capture_stalls_ns &&
-		    is_wanted(stall, interval))
-			return stall;
-	}
-	return NULL;
+/* One that goes on comes before any that has ended, and otherwise the first that is offered. */
+static void offer(const struct saver *saver, const struct snapshot *interval, struct delay delay,
+		  struct delay *best)
+{
+	int64_t least_ns = max_i64(saver->options->capture_stalls_ns, delay.is_open ? HANG_NS : 0);
+	bool is_saved = delay.is_open && delay.start_ns <= saver->hangs_saved_until_ns;
+
+	if ((!best->wording || delay.is_open > best->is_open) && delay.duration_ns >= least_ns &&
+	    !is_saved && is_wanted(delay.client, interval))
+		*best = delay;
 }
 
-static const struct stall *find_hang(const struct saver *saver, const struct snapshot *interval)
+static struct delay delay_of_wait(const struct stall *wait, bool is_open)
 {
-	for (size_t i = 0; i < interval->ongoing_wait_count; i++) {
-		const struct stall *wait = &interval->ongoing_waits[i].so_far;
+	return (struct delay){ is_open ? "during a wait" : "after a stall", &wait->client,
+			       wait->start_ns, wait->duration_ns, is_open };
+}
 
-		if (wait->duration_ns >= max_i64(saver->options->capture_stalls_ns, HANG_NS) &&
-		    wait->start_ns > saver->hangs_saved_until_ns && is_wanted(wait, interval))
-			return wait;
+static struct delay find_delay(const struct saver *saver, const struct snapshot *interval)
+{
+	struct delay best = { 0 };
+
+	for (size_t i = 0; i < interval->hitch_count; i++) {
+		const struct hitch *hitch = &interval->hitches[i];
+
+		offer(saver, interval,
+		      (struct delay){ hitch->is_open ? "during a freeze" : "after a hitch",
+				      &hitch->client, hitch->start_ns, hitch->duration_ns,
+				      hitch->is_open },
+		      &best);
 	}
-	return NULL;
+	for (size_t i = 0; i < interval->ongoing_wait_count; i++)
+		offer(saver, interval, delay_of_wait(&interval->ongoing_waits[i].so_far, true),
+		      &best);
+	for (size_t i = 0; i < interval->stall_count; i++)
+		offer(saver, interval, delay_of_wait(&interval->stalls[i], false), &best);
+	return best;
 }
 
 static void capture_stalls(struct saver *saver, const struct snapshot *interval, int64_t end_ns)
@@ -117,18 +140,16 @@ static void capture_stalls(struct saver *saver, const struct snapshot *interval,
 	    end_ns < saver->next_stall_ns || saver->requested.exists)
 		return;
 
-	const struct stall *hang = find_hang(saver, interval);
-	const struct stall *stall = hang ? hang : find_stall(saver, interval);
+	struct delay delay = find_delay(saver, interval);
 
-	if (!stall)
+	if (!delay.wording)
 		return;
-	if (hang)
+	if (delay.is_open)
 		saver->hangs_saved_until_ns = end_ns;
 	saver->stalls_saved++;
 	saver->next_stall_ns = add_saturating(end_ns, options->capture_gap_ns);
 	error_set(&request(saver)->bundle.reason, "%s of %s in %s, as --capture-stalls is %s",
-		  hang ? "during a wait" : "after a stall",
-		  format_duration(stall->duration_ns).text, stall->client.name,
+		  delay.wording, format_duration(delay.duration_ns).text, delay.client->name,
 		  format_duration(options->capture_stalls_ns).text);
 }
 

@@ -1,4 +1,5 @@
 /* A snapshot as JSON. Scripts depend on every key: add, but never rename. See docs/json.md. */
+#include "json_hitches.h"
 #include "sort.h"
 #include "view/gauge_names.h"
 #include "view/verdict_text.h"
@@ -155,6 +156,9 @@ static void put_client(json_t *object, const struct client_figures *client)
 	put_figure(object, "frame_mean_ns", client->frame_mean_ns);
 	put_figure(object, "frame_p99_ns", client->frame_p99_ns);
 	put_figure(object, "frame_low_ns", client->frame_low_ns);
+	put_figure(object, "hitches", client->hitches);
+	put(object, "hitch_causes", json_of_hitch_causes(client));
+	put(object, "frame_budget", json_of_frame_budget(&client->frame_budget));
 	put_figure(object, "memory_bytes", client->memory_bytes);
 }
 
@@ -400,6 +404,7 @@ void output_json(FILE *out, const struct snapshot *snapshot, enum sort_key sort)
 	put(root, "headline", snapshot->headline ? headline_of(snapshot) : NULL);
 	put_clients(root, snapshot, sort);
 	put_engines(root, snapshot);
+	put(root, "hitches", json_of_hitches(snapshot));
 	put_stalls(root, snapshot);
 	put_setup(root, snapshot);
 	put_devices(root, snapshot);
