@@ -170,10 +170,10 @@ struct event {
 			const struct engine_identity *engine; /* NULL where the event has none */
 			/*
 			 * SUBMIT: one bit for each tracepoint that can describe a submission.
-			 * Another witness of a known key is the same request; the same witness
+			 * Another tracepoint with a known key is the same request; the same one
 			 * again is a new one.
 			 */
-			uint8_t witness;
+			uint8_t source;
 		} request;
 		struct {
 			uint64_t key;

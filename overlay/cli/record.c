@@ -39,7 +39,8 @@ static void put_record(void *context, const struct record *record)
 static void wait_for_work(struct record_job *job, bool is_full)
 {
 	struct feed *feed = job->feed;
-	struct pollfd fds[] = { readable(job->signal_fd), readable(outlet_fd(job->file.outlet)),
+	struct pollfd fds[] = { readable(job->signal_fd),
+				readable(async_writer_fd(job->file.output)),
 				readable(is_full ? -1 : feed->fd),
 				readable(is_full ? -1 : feed->windows_fd) };
 
@@ -54,7 +55,7 @@ static void wait_for_work(struct record_job *job, bool is_full)
 static bool pump(struct record_job *job, struct error *error)
 {
 	for (;;) {
-		struct outlet_state state = outlet_state(job->file.outlet);
+		struct async_writer_state state = async_writer_state(job->file.output);
 
 		if (state.failure)
 			return true;

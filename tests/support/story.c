@@ -43,7 +43,7 @@ void story_request(struct account *account, int64_t at_us, struct task task, enu
 	story_put(
 		account, at_us, task,
 		(struct event){ .kind = kind,
-				.request = { .key = key, .engine = &story_engine, .witness = 1 } });
+				.request = { .key = key, .engine = &story_engine, .source = 1 } });
 }
 
 void story_wait_begin(struct account *account, int64_t at_us, struct task task,

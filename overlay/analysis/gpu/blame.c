@@ -14,7 +14,7 @@
 
 #include <string.h>
 
-enum { SUSPECT_LIMIT = 16, SLOT_COUNT = 64, IN_FLIGHT_SCAN_LIMIT = 256 };
+enum { CANDIDATE_LIMIT = 16, SLOT_COUNT = 64, IN_FLIGHT_SCAN_LIMIT = 256 };
 
 /* How long a woken thread may take to reach the end of its wait. */
 #define WAKE_SLACK_NS (2 * NS_PER_MS)
@@ -25,7 +25,7 @@ enum { SUSPECT_LIMIT = 16, SLOT_COUNT = 64, IN_FLIGHT_SCAN_LIMIT = 256 };
 /* Within this a request has had a time slice, and all but a few have finished. */
 #define TURN_NS (60 * NS_PER_MS)
 
-struct suspect {
+struct candidate {
 	struct client_ref client;
 	int64_t ns, latest_start_ns, share;
 	/* Of its flights: one long job is likelier the holder than many short ones. */
@@ -33,12 +33,12 @@ struct suspect {
 	int64_t counted_from_ns; /* spans come latest end first, so this makes the sum a union */
 };
 
-struct inquiry {
+struct search {
 	int64_t from_ns, to_ns;
 	uint64_t own_client_id, own_process_ids[2];
-	struct suspect slots[SLOT_COUNT];        /* a hash table, by client id */
-	uint64_t used_slots;                     /* a bit for each, which spares clearing them */
-	struct suspect *suspects[SUSPECT_LIMIT]; /* as they were met */
+	struct candidate slots[SLOT_COUNT]; /* a hash table, by client id */
+	uint64_t used_slots;                /* a bit for each, which spares clearing them */
+	struct candidate *candidates[CANDIDATE_LIMIT]; /* as they were met */
 	size_t count;
 	bool shows_holder;
 	bool has_true_flights; /* i915's last until they are retired, however long that is */
@@ -62,72 +62,72 @@ const struct request *blame_awaited(const struct requests *requests, const struc
 }
 
 /* The client's slot, or the free one that it would take. */
-static inline size_t slot_of(const struct inquiry *inquiry, uint64_t client_id)
+static inline size_t slot_of(const struct search *search, uint64_t client_id)
 {
 	size_t slot = client_id % SLOT_COUNT;
 
-	while ((inquiry->used_slots >> slot & 1) && inquiry->slots[slot].client.id != client_id)
+	while ((search->used_slots >> slot & 1) && search->slots[slot].client.id != client_id)
 		slot = (slot + 1) % SLOT_COUNT;
 	return slot;
 }
 
-ALWAYS_INLINE void weigh(struct inquiry *inquiry, const struct owner *owner, int64_t start_ns,
+ALWAYS_INLINE void weigh(struct search *search, const struct owner *owner, int64_t start_ns,
 			 int64_t end_ns)
 {
-	int64_t from_ns = max_i64(start_ns, inquiry->from_ns);
+	int64_t from_ns = max_i64(start_ns, search->from_ns);
 
-	if (from_ns >= inquiry->to_ns || owner->process_id == inquiry->own_process_ids[0] ||
-	    owner->process_id == inquiry->own_process_ids[1])
+	if (from_ns >= search->to_ns || owner->process_id == search->own_process_ids[0] ||
+	    owner->process_id == search->own_process_ids[1])
 		return;
 
-	int64_t within_ns = max_i64(min_i64(end_ns, inquiry->to_ns) - from_ns, 0);
-	int64_t length_ns = inquiry->has_true_flights ? max_i64(end_ns - start_ns, 0) : within_ns;
-	size_t slot = slot_of(inquiry, owner->client.id);
-	struct suspect *suspect = &inquiry->slots[slot];
+	int64_t within_ns = max_i64(min_i64(end_ns, search->to_ns) - from_ns, 0);
+	int64_t length_ns = search->has_true_flights ? max_i64(end_ns - start_ns, 0) : within_ns;
+	size_t slot = slot_of(search, owner->client.id);
+	struct candidate *candidate = &search->slots[slot];
 
-	if (inquiry->used_slots >> slot & 1) {
-		if (from_ns < suspect->counted_from_ns) {
-			suspect->ns +=
-				max_i64(min_i64(end_ns, suspect->counted_from_ns) - from_ns, 0);
-			suspect->counted_from_ns = from_ns;
+	if (search->used_slots >> slot & 1) {
+		if (from_ns < candidate->counted_from_ns) {
+			candidate->ns +=
+				max_i64(min_i64(end_ns, candidate->counted_from_ns) - from_ns, 0);
+			candidate->counted_from_ns = from_ns;
 		}
-		suspect->longest_ns = max_i64(suspect->longest_ns, length_ns);
-		suspect->latest_start_ns = max_i64(suspect->latest_start_ns, start_ns);
-	} else if (owner->client.id && owner->client.id != inquiry->own_client_id &&
-		   inquiry->count < SUSPECT_LIMIT) {
-		*suspect = (struct suspect){ .client = owner->client,
-					     .ns = within_ns,
-					     .latest_start_ns = max_i64(start_ns, 0),
-					     .longest_ns = length_ns,
-					     .counted_from_ns = from_ns };
-		inquiry->used_slots |= UINT64_C(1) << slot;
-		inquiry->suspects[inquiry->count++] = suspect;
+		candidate->longest_ns = max_i64(candidate->longest_ns, length_ns);
+		candidate->latest_start_ns = max_i64(candidate->latest_start_ns, start_ns);
+	} else if (owner->client.id && owner->client.id != search->own_client_id &&
+		   search->count < CANDIDATE_LIMIT) {
+		*candidate = (struct candidate){ .client = owner->client,
+						 .ns = within_ns,
+						 .latest_start_ns = max_i64(start_ns, 0),
+						 .longest_ns = length_ns,
+						 .counted_from_ns = from_ns };
+		search->used_slots |= UINT64_C(1) << slot;
+		search->candidates[search->count++] = candidate;
 	}
 }
 
-static void weigh_ring(struct inquiry *inquiry, const struct span_ring *ring)
+static void weigh_ring(struct search *search, const struct span_ring *ring)
 {
 	size_t oldest = ring->count > SPAN_RING_SIZE ? ring->count - SPAN_RING_SIZE : 0;
 
 	for (size_t i = ring->count; i-- > oldest;) {
 		const struct owned_span *span = &ring->spans[i % SPAN_RING_SIZE];
 
-		if (span->end_ns <= inquiry->from_ns)
+		if (span->end_ns <= search->from_ns)
 			break;
-		weigh(inquiry, &span->owner, span->start_ns, span->end_ns);
+		weigh(search, &span->owner, span->start_ns, span->end_ns);
 	}
 }
 
-static void weigh_holders(struct inquiry *inquiry, const struct engine *engine)
+static void weigh_holders(struct search *search, const struct engine *engine)
 {
 	const struct request *holder = engine_holder(engine);
 
 	if (holder)
-		weigh(inquiry, &holder->owner, engine->held_since_ns, inquiry->to_ns);
-	weigh_ring(inquiry, &engine->holds);
+		weigh(search, &holder->owner, engine->held_since_ns, search->to_ns);
+	weigh_ring(search, &engine->holds);
 }
 
-static void weigh_flights(struct inquiry *inquiry, const struct engine *engine)
+static void weigh_flights(struct search *search, const struct engine *engine)
 {
 	const struct list *link = engine->in_flight.previous;
 
@@ -138,16 +138,15 @@ static void weigh_flights(struct inquiry *inquiry, const struct engine *engine)
 		const struct request *request = CONTAINER_OF(link, struct request, flight_link);
 
 		/* One that still waits for a fence, perhaps the very one awaited, is in no way. */
-		if (request->submit_ns >= inquiry->from_ns - STALE_FLIGHT_NS &&
+		if (request->submit_ns >= search->from_ns - STALE_FLIGHT_NS &&
 		    (request->ready_ns != NOT_MEASURED || !engine->has_ready))
-			weigh(inquiry, &request->owner, request_runnable_ns(request),
-			      inquiry->to_ns);
+			weigh(search, &request->owner, request_runnable_ns(request), search->to_ns);
 		link = link->previous;
 	}
-	weigh_ring(inquiry, &engine->flights);
+	weigh_ring(search, &engine->flights);
 }
 
-static void weigh_balanced_siblings(struct inquiry *inquiry, const struct engines *engines,
+static void weigh_balanced_siblings(struct search *search, const struct engines *engines,
 				    const struct engine *engine)
 {
 	const struct engine_identity *own = engine->identity;
@@ -155,10 +154,10 @@ static void weigh_balanced_siblings(struct inquiry *inquiry, const struct engine
 	for (size_t i = 0; i < engines->count; i++) {
 		const struct engine *other = engines->all[i];
 
-		if (other != engine && other->device_keeper == engine->device_keeper &&
+		if (other != engine && other->first_of_device == engine->first_of_device &&
 		    (own->is_balanced || other->identity->is_balanced) &&
 		    strcmp(own->family, other->identity->family) == 0)
-			weigh_flights(inquiry, other);
+			weigh_flights(search, other);
 	}
 }
 
@@ -187,49 +186,49 @@ static const struct engine_usage *usage_on(const struct requests *requests, stru
  * i915 may tell of a finish a second late. So a request is taken as done once its client has been
  * measured to use none of the engine, and an old one unless its client is measured to be busy.
  */
-static void weigh_usage(struct inquiry *inquiry, const struct requests *requests,
+static void weigh_usage(struct search *search, const struct requests *requests,
 			const struct engine *engine)
 {
-	for (size_t i = 0; i < inquiry->count; i++) {
-		struct suspect *suspect = inquiry->suspects[i];
+	for (size_t i = 0; i < search->count; i++) {
+		struct candidate *candidate = search->candidates[i];
 		const struct engine_usage *usage =
 			requests->clients->has_usage
-				? usage_on(requests, suspect->client, engine->identity)
+				? usage_on(requests, candidate->client, engine->identity)
 				: NULL;
 
-		suspect->share = usage ? usage->last_share : 0;
-		if (suspect->share)
+		candidate->share = usage ? usage->last_share : 0;
+		if (candidate->share)
 			continue;
-		if ((usage && usage->read_at_ns - suspect->latest_start_ns > TURN_NS) ||
-		    (!inquiry->has_true_flights &&
-		     inquiry->from_ns - suspect->latest_start_ns > TURN_NS))
-			suspect->ns = 0;
+		if ((usage && usage->read_at_ns - candidate->latest_start_ns > TURN_NS) ||
+		    (!search->has_true_flights &&
+		     search->from_ns - candidate->latest_start_ns > TURN_NS))
+			candidate->ns = 0;
 	}
 }
 
-static bool is_worse(const struct inquiry *inquiry, const struct suspect *a,
-		     const struct suspect *b)
+static bool is_worse(const struct search *search, const struct candidate *a,
+		     const struct candidate *b)
 {
-	if (inquiry->shows_holder)
+	if (search->shows_holder)
 		return a->ns > b->ns;
 	return a->share != b->share ? a->share > b->share : a->longest_ns > b->longest_ns;
 }
 
 /* The worst few of those above `floor_ns`, worst first. Returns how many there are. */
-static size_t rank_suspects(const struct inquiry *inquiry, int64_t floor_ns,
-			    const struct suspect *worst[BLAME_LIMIT + 1])
+static size_t rank_candidates(const struct search *search, int64_t floor_ns,
+			      const struct candidate *worst[BLAME_LIMIT + 1])
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < inquiry->count; i++) {
-		const struct suspect *suspect = inquiry->suspects[i];
+	for (size_t i = 0; i < search->count; i++) {
+		const struct candidate *candidate = search->candidates[i];
 		size_t place = count;
 
-		if (suspect->ns <= floor_ns)
+		if (candidate->ns <= floor_ns)
 			continue;
-		for (; place && is_worse(inquiry, suspect, worst[place - 1]); place--)
+		for (; place && is_worse(search, candidate, worst[place - 1]); place--)
 			worst[place] = worst[place - 1];
-		worst[place] = suspect;
+		worst[place] = candidate;
 		count += count < BLAME_LIMIT;
 	}
 	return count;
@@ -244,35 +243,35 @@ static size_t find(const struct requests *requests, struct waiter waiter,
 		   const struct request *awaited, struct blame_tally found[BLAME_LIMIT])
 {
 	const struct engine *engine = awaited->engine;
-	struct inquiry inquiry;
+	struct search search;
 
 	if (!engine)
 		return 0;
-	inquiry.from_ns = max_i64(waiter.start_ns, request_runnable_ns(awaited));
-	inquiry.to_ns = awaited->finish_ns == NOT_MEASURED ? waiter.end_ns : awaited->finish_ns;
-	inquiry.own_client_id = waiter.client_id;
-	inquiry.own_process_ids[0] = waiter.process_id;
-	inquiry.own_process_ids[1] = awaited->owner.process_id;
-	inquiry.count = 0;
-	inquiry.used_slots = 0;
-	inquiry.shows_holder = engine_shows_holder(engine);
-	inquiry.has_true_flights = engine->has_ready && !engine->identity->tells_finish_late;
-	if (inquiry.shows_holder) {
-		weigh_holders(&inquiry, engine);
+	search.from_ns = max_i64(waiter.start_ns, request_runnable_ns(awaited));
+	search.to_ns = awaited->finish_ns == NOT_MEASURED ? waiter.end_ns : awaited->finish_ns;
+	search.own_client_id = waiter.client_id;
+	search.own_process_ids[0] = waiter.process_id;
+	search.own_process_ids[1] = awaited->owner.process_id;
+	search.count = 0;
+	search.used_slots = 0;
+	search.shows_holder = engine_shows_holder(engine);
+	search.has_true_flights = engine->has_ready && !engine->identity->tells_finish_late;
+	if (search.shows_holder) {
+		weigh_holders(&search, engine);
 	} else {
-		weigh_flights(&inquiry, engine);
+		weigh_flights(&search, engine);
 		if (requests->engines.has_balanced)
-			weigh_balanced_siblings(&inquiry, &requests->engines, engine);
-		weigh_usage(&inquiry, requests, engine);
+			weigh_balanced_siblings(&search, &requests->engines, engine);
+		weigh_usage(&search, requests, engine);
 	}
 
-	const struct suspect *worst[BLAME_LIMIT + 1];
-	size_t count = rank_suspects(&inquiry, (waiter.end_ns - waiter.start_ns) / 4, worst);
+	const struct candidate *worst[BLAME_LIMIT + 1];
+	size_t count = rank_candidates(&search, (waiter.end_ns - waiter.start_ns) / 4, worst);
 
 	for (size_t i = 0; i < count; i++)
 		found[i] = (struct blame_tally){ worst[i]->client, engine->identity,
-						 inquiry.shows_holder ? worst[i]->ns : 0,
-						 inquiry.shows_holder ? 0 : worst[i]->longest_ns };
+						 search.shows_holder ? worst[i]->ns : 0,
+						 search.shows_holder ? 0 : worst[i]->longest_ns };
 	return count;
 }
 

@@ -63,8 +63,8 @@ static void fill_engines(const struct requests *requests, size_t window, struct 
 		struct gpu_figures *gpu = gpu_called(snapshot, figures->device);
 
 		if (has_busy_time)
-			gpu->busy_ns = occupancy_busy_ns(&engine->device_keeper->device_load, clock,
-							 window);
+			gpu->busy_ns = occupancy_busy_ns(&engine->first_of_device->device_load,
+							 clock, window);
 	}
 	qsort(snapshot->engines, snapshot->engine_count, sizeof(*snapshot->engines),
 	      by_device_and_name);

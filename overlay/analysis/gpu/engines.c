@@ -16,9 +16,9 @@ struct engine *engines_get(struct engines *engines, const struct engine_identity
 	engines->by_index[identity->index] = engine;
 	engines->all[engines->count++] = engine;
 	engines->has_balanced |= identity->is_balanced;
-	for (size_t i = 0; !engine->device_keeper; i++) {
+	for (size_t i = 0; !engine->first_of_device; i++) {
 		if (strcmp(engines->all[i]->identity->device, identity->device) == 0)
-			engine->device_keeper = engines->all[i];
+			engine->first_of_device = engines->all[i];
 	}
 	return engine;
 }
@@ -115,7 +115,7 @@ void engine_enter(const struct clock *clock, struct request *request)
 
 	list_append(&engine->entered, &request->entered_link);
 	occupancy_join(&engine->load, clock);
-	occupancy_join(&engine->device_keeper->device_load, clock);
+	occupancy_join(&engine->first_of_device->device_load, clock);
 	if (engine_holder(engine) == request)
 		begin_hold(clock, engine);
 }
@@ -130,7 +130,7 @@ void engine_leave(const struct clock *clock, struct request *request)
 
 	list_remove(&request->entered_link);
 	occupancy_leave(&engine->load, clock);
-	occupancy_leave(&engine->device_keeper->device_load, clock);
+	occupancy_leave(&engine->first_of_device->device_load, clock);
 	if (!was_holder)
 		return;
 
@@ -148,6 +148,6 @@ int64_t engine_stay_until_now(const struct clock *clock, const struct request *r
 {
 	struct engine *engine = request->engine;
 
-	occupancy_fill(&engine->device_keeper->device_load, clock, request->finish_ns);
+	occupancy_fill(&engine->first_of_device->device_load, clock, request->finish_ns);
 	return occupancy_fill(&engine->load, clock, request->finish_ns);
 }

@@ -17,7 +17,7 @@ struct request {
 	struct owner owner;
 	struct process *process; /* valid while its id is the owner's */
 	int32_t tid;
-	uint8_t witnesses;
+	uint8_t submit_sources;
 	uint8_t entries; /* into the engine, that have had no exit yet */
 	bool is_done, has_left, is_observed, is_engine_counted;
 	bool is_outstanding; /* in its process's `struct outstanding` */
@@ -67,7 +67,7 @@ struct engine_tally {
 struct engine {
 	const struct engine_identity *identity;
 	struct engine
-		*device_keeper; /* the first engine of its device, which holds `device_load` */
+		*first_of_device; /* the first engine of its device, which holds `device_load` */
 	struct occupancy load, device_load;
 	struct list entered; /* the first holds the engine, and the others stand behind it */
 	int64_t held_since_ns;

@@ -5,7 +5,8 @@
 
 enum {
 	IN_FLIGHT_LIMIT = 65536,
-	/* While no finish has been seen, requests are kept only to know their second witness. */
+	/* While no finish has been seen, requests are kept only to match their second submit event.
+	 */
 	UNFOLLOWED_LIMIT = 256,
 	/* A wait ends, and looks for its request, soon after that has finished. */
 	DONE_LIMIT = 256,
@@ -322,16 +323,16 @@ void requests_submit(struct requests *requests, struct thread *thread, const str
 	struct request *request = map_get(&requests->by_key, event->request.key);
 
 	requests->are_measured = true;
-	if (request && ((request->witnesses & event->request.witness) ||
+	if (request && ((request->submit_sources & event->request.source) ||
 			request->finish_ns != NOT_MEASURED || request->key == REQUEST_KEY_NONE)) {
 		forget(requests, request);
 		request = NULL;
 	}
 	if (!request)
 		request = add_request(requests, event->request.key);
-	if (!request->witnesses)
+	if (!request->submit_sources)
 		count_submission(requests, thread, request);
-	request->witnesses |= event->request.witness;
+	request->submit_sources |= event->request.source;
 	request->submit_ns = requests->clock->now;
 	place(requests, request, event->request.engine);
 }

@@ -60,7 +60,7 @@ static void check_output(struct loop *loop)
 	if (!loop->results.lines)
 		return;
 
-	struct outlet_state state = outlet_state(loop->results.lines);
+	struct async_writer_state state = async_writer_state(loop->results.lines);
 
 	loop->is_output_full = state.is_full;
 	if (state.failure && !loop->options->run_command)
@@ -250,7 +250,8 @@ static void wait_and_answer(struct loop *loop, bool may_sleep)
 		[SIGNALS] = readable(loop->signal_fd),
 		[CONTROL] = readable(loop->control.fd),
 		[SAVER] = readable(loop->saver.fd),
-		[OUTPUT] = readable(loop->results.lines ? outlet_fd(loop->results.lines) : -1),
+		[OUTPUT] =
+			readable(loop->results.lines ? async_writer_fd(loop->results.lines) : -1),
 		[SUPERVISOR] = readable(loop->game_end.fd),
 	};
 	int64_t wake_ns = min_i64(screen_wake_ns(&loop->screen),

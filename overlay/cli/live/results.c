@@ -76,7 +76,7 @@ bool results_open(struct results *results, const struct options *options, struct
 		      error))
 		return false;
 	if (options->writes_json)
-		results->lines = outlet_open(STDOUT_FILENO, true, error);
+		results->lines = async_writer_open(STDOUT_FILENO, true, error);
 	return results->lines || !options->writes_json;
 }
 
@@ -96,7 +96,7 @@ static bool send_json(struct results *results, const struct snapshot *snapshot)
 		free(line);
 		return false;
 	}
-	outlet_send(results->lines, line, size);
+	async_writer_send(results->lines, line, size);
 	return true;
 }
 
@@ -104,7 +104,8 @@ void results_put_interval(struct results *results, const struct snapshot *interv
 {
 	if (!results->lines)
 		return;
-	if ((!must_keep && outlet_state(results->lines).is_full) || !send_json(results, interval))
+	if ((!must_keep && async_writer_state(results->lines).is_full) ||
+	    !send_json(results, interval))
 		results->dropped_lines++;
 }
 
@@ -162,7 +163,8 @@ bool results_write_screenshot(struct results *results, struct screen *screen)
 
 bool results_close(struct results *results, int signal_fd, int64_t timeout_ns)
 {
-	int failure = results->lines ? outlet_close(results->lines, signal_fd, timeout_ns) : 0;
+	int failure =
+		results->lines ? async_writer_close(results->lines, signal_fd, timeout_ns) : 0;
 
 	whole_file_abandon(&results->summary);
 	whole_file_abandon(&results->screenshot);

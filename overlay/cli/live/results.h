@@ -3,14 +3,14 @@
 #ifndef APP_RESULTS_H
 #define APP_RESULTS_H
 
+#include "async_writer.h"
 #include "common/whole_file.h"
-#include "outlet.h"
 #include "screen.h"
 
 struct results {
 	const struct options *options;
 	struct whole_file summary, screenshot; /* open early only if they are pipes or devices */
-	struct outlet *lines;                  /* NULL without --json */
+	struct async_writer *lines;            /* NULL without --json */
 	int64_t dropped_lines;
 };
 

@@ -178,7 +178,7 @@ bool live_recording_update(struct live_recording *recording)
 	if (!file->name)
 		return was_recording;
 
-	struct outlet_state state = outlet_state(file->outlet);
+	struct async_writer_state state = async_writer_state(file->output);
 
 	if (state.failure) {
 		stop_and_tell(recording);

@@ -80,8 +80,8 @@ bool recording_file_open(struct recording_file *file, const char *path, enum whe
 		file->name = duplicate_text("standard output");
 	else if (!open_path(file, path, when_taken, error))
 		return false;
-	file->outlet = outlet_open(file->fd, false, error);
-	if (!file->outlet) {
+	file->output = async_writer_open(file->fd, false, error);
+	if (!file->output) {
 		release(file);
 		free(file->name);
 		file->name = NULL;
@@ -123,7 +123,7 @@ void recording_file_flush(struct recording_file *file)
 	if (!file->batch_size)
 		return;
 	file->bytes += (int64_t)file->batch_size;
-	outlet_send(file->outlet, file->batch, file->batch_size);
+	async_writer_send(file->output, file->batch, file->batch_size);
 	file->batch = NULL;
 	file->batch_size = file->batch_capacity = 0;
 }
@@ -146,8 +146,8 @@ int recording_file_close(struct recording_file *file, int signal_fd, int64_t tim
 	recording_writer_close(file->writer);
 	recording_file_flush(file);
 
-	int failure = outlet_close(file->outlet, signal_fd, timeout_ns);
-	/* After a timeout, the outlet's thread still has the descriptor. */
+	int failure = async_writer_close(file->output, signal_fd, timeout_ns);
+	/* After a timeout, the writing thread still has the descriptor. */
 	int close_failure = failure == ETIMEDOUT ? 0 : release(file);
 
 	if (!failure)

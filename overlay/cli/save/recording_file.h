@@ -5,7 +5,7 @@
 #ifndef SAVE_RECORDING_FILE_H
 #define SAVE_RECORDING_FILE_H
 
-#include "../live/outlet.h"
+#include "../live/async_writer.h"
 #include "stream/recording_writer.h"
 
 enum when_taken {
@@ -17,10 +17,10 @@ enum when_taken {
 struct recording_file {
 	char *name; /* its path, or "standard output"; NULL while closed */
 	int fd;
-	struct outlet *outlet;
+	struct async_writer *output;
 	struct recording_writer *writer;
 	struct record_sink to_writer;
-	char *batch; /* what has not gone to the outlet yet */
+	char *batch; /* what has not gone to `output` yet */
 	size_t batch_size, batch_capacity;
 	int64_t start_ns, end_ns, events, frames, lost_events, bytes;
 	bool has_uncounted_loss;
@@ -39,7 +39,8 @@ void recording_file_flush(struct recording_file *file);
 /* "12.0 s, 720 frames, 9,000 GPU events, 0 lost, 1.0 MiB" */
 struct error recording_file_describe(const struct recording_file *file);
 
-/* Waits as outlet_close() does, and returns the same. `outcome` is for the user either way. */
+/* Waits as async_writer_close() does, and returns the same. `outcome` is for the user either way.
+ */
 int recording_file_close(struct recording_file *file, int signal_fd, int64_t timeout_ns,
 			 struct error *outcome);
 

@@ -28,7 +28,7 @@ struct frames {
 	struct presents waiting; /* for their time to be settled */
 	int64_t settled_ns;
 	struct games games;
-	struct frame_outlet outlet;
+	struct frame_sink sink;
 
 	int64_t last_frame_ns;
 	bool has_seen_window;
@@ -108,7 +108,7 @@ static uint32_t read_field(const struct record *record, const char *name)
 bool frames_take_record(struct frames *frames, const struct record *record)
 {
 	if (record->kind == RECORD_LOST)
-		frames->outlet.loss = (struct period){ frames->settled_ns, monotonic_ns() };
+		frames->sink.loss = (struct period){ frames->settled_ns, monotonic_ns() };
 	if (record->kind != RECORD_SAMPLE || strcmp(record->format->name, "present") != 0 ||
 	    strcmp(record->format->system, OWN_EVENT_SYSTEM) != 0)
 		return false;
@@ -167,7 +167,7 @@ static void put_presents(struct frames *frames, int64_t until_ns)
 			continue;
 		games_notice_present(&frames->games, game, present);
 		game_put(game, present, surface_of(frames, game, present->source, present->surface),
-			 &frames->outlet);
+			 &frames->sink);
 	}
 	waiting->count -= done;
 	memmove(waiting->items, waiting->items + done, waiting->count * sizeof(*waiting->items));
@@ -178,7 +178,7 @@ static void flush_games(struct frames *frames)
 	struct game *game;
 
 	for (size_t cursor = 0; (game = games_next(&frames->games, &cursor));) {
-		game_flush(game, &frames->outlet);
+		game_flush(game, &frames->sink);
 		if (game->is_chosen || !frames->games.chosen_pid)
 			frames->last_frame_ns = max_i64(frames->last_frame_ns, game->last_frame_ns);
 	}
@@ -190,7 +190,7 @@ static void forget_window(void *context, const struct surveyed_window *window)
 	struct game *game = map_get(&frames->games.all, window->pid);
 
 	if (game)
-		game_forget_window(game, window->id, &frames->outlet);
+		game_forget_window(game, window->id, &frames->sink);
 }
 
 static void lose_x(struct frames *frames)
@@ -246,7 +246,7 @@ static struct reason find_reason(struct frames *frames)
 
 static void tell_state(struct frames *frames, int64_t time_ns)
 {
-	const struct record_sink *sink = frames->outlet.sink;
+	const struct record_sink *sink = frames->sink.records;
 	struct reason reason = find_reason(frames);
 
 	if (frames->last_frame_ns && time_ns - frames->last_frame_ns < QUIET_NS)
@@ -269,7 +269,7 @@ void frames_collect(struct frames *frames, int64_t time_ns, const struct record_
 {
 	struct windows *windows = &frames->windows;
 
-	frames->outlet.sink = sink;
+	frames->sink.records = sink;
 	frames_follow_windows(frames);
 	if (has_x(frames))
 		x_sources_read(&windows->sources, &frames->waiting);
@@ -285,7 +285,7 @@ void frames_collect(struct frames *frames, int64_t time_ns, const struct record_
 	frames->settled_ns = time_ns;
 	games_follow_focus(&frames->games, &windows->survey, time_ns, time_ns);
 	tell_state(frames, time_ns);
-	frames->outlet.earliest_ns = time_ns + 1;
+	frames->sink.earliest_ns = time_ns + 1;
 }
 
 size_t frames_list_games(const struct frames *frames,
@@ -304,7 +304,7 @@ size_t frames_list_games(const struct frames *frames,
 			.tid = game->tid,
 			.last_frame_end_ns = game->start_ns,
 			.is_in_frame = game_is_in_frame(game, surface_of_leader(frames, game),
-							frames->settled_ns, &frames->outlet),
+							frames->settled_ns, &frames->sink),
 		};
 	}
 	return count;

@@ -92,7 +92,7 @@ static bool takes_the_lead(const struct stream *stream, const struct stream *lea
 }
 
 static bool is_frame(const struct game *game, struct surface surface, int64_t start_ns,
-		     int64_t end_ns, const struct frame_outlet *outlet)
+		     int64_t end_ns, const struct frame_sink *sink)
 {
 	const struct stream *leader = game->leader;
 	int64_t length_ns = end_ns - start_ns;
@@ -106,7 +106,7 @@ static bool is_frame(const struct game *game, struct surface surface, int64_t st
 	    !game->held.count && !is_steady(leader))
 		return false;
 	if (frame_source_is_call(leader->source) && length_ns > game->usual_ns * 3 / 2 &&
-	    period_overlaps(outlet->loss, start_ns, end_ns))
+	    period_overlaps(sink->loss, start_ns, end_ns))
 		return false;
 	if (leader->source == FRAME_SOURCE_WAYLAND_CALL && length_ns >= SILENCE_NS &&
 	    game->neighbour_woke_ns > start_ns - PAUSE_NS)
@@ -121,9 +121,9 @@ static bool is_frame(const struct game *game, struct surface surface, int64_t st
 }
 
 bool game_is_in_frame(const struct game *game, struct surface surface, int64_t end_ns,
-		      const struct frame_outlet *outlet)
+		      const struct frame_sink *sink)
 {
-	return game->leader && is_frame(game, surface, game->leader->last_ns, end_ns, outlet);
+	return game->leader && is_frame(game, surface, game->leader->last_ns, end_ns, sink);
 }
 
 /* One long frame moves it by a sixteenth at most. */
@@ -136,14 +136,14 @@ static void follow_pace(struct game *game, int64_t length_ns)
 }
 
 static void put_frame(struct game *game, const struct present *present, int64_t end_ns,
-		      const struct frame_outlet *outlet)
+		      const struct frame_sink *sink)
 {
 	int64_t length_ns = end_ns - game->start_ns;
 
-	own_event_put(outlet->sink,
+	own_event_put(sink->records,
 		      &(struct event){
 			      .kind = EVENT_FRAME,
-			      .time_ns = max_i64(end_ns, outlet->earliest_ns),
+			      .time_ns = max_i64(end_ns, sink->earliest_ns),
 			      .pid = game->pid,
 			      .tid = present->tid == ID_UNKNOWN ? game->pid : present->tid,
 			      .frame = { .duration_ns = length_ns,
@@ -157,7 +157,7 @@ static void put_frame(struct game *game, const struct present *present, int64_t 
 	game->last_frame_ns = game->start_ns = end_ns;
 }
 
-void game_flush(struct game *game, const struct frame_outlet *outlet)
+void game_flush(struct game *game, const struct frame_sink *sink)
 {
 	size_t count = game->held.count;
 
@@ -171,19 +171,19 @@ void game_flush(struct game *game, const struct frame_outlet *outlet)
 		stamps[i] = game->held.items[i].stamp;
 	spacing_even_out(game->start_ns, stamps, count, game->usual_ns, ends_ns);
 	for (size_t i = 0; i < count; i++)
-		put_frame(game, &game->held.items[i], ends_ns[i], outlet);
+		put_frame(game, &game->held.items[i], ends_ns[i], sink);
 	game->held.count = 0;
 	free(ends_ns);
 	free(stamps);
 }
 
 void game_put(struct game *game, const struct present *present, struct surface surface,
-	      const struct frame_outlet *outlet)
+	      const struct frame_sink *sink)
 {
 	struct stream *stream = stream_of(game, present);
 	int64_t previous_ns = stream->last_ns, time_ns = present->stamp.earliest_ns;
 	bool ends_frame =
-		stream == game->leader && is_frame(game, surface, previous_ns, time_ns, outlet);
+		stream == game->leader && is_frame(game, surface, previous_ns, time_ns, sink);
 
 	stream->surface = surface;
 	count_present(stream, game->leader, time_ns);
@@ -198,20 +198,20 @@ void game_put(struct game *game, const struct present *present, struct surface s
 	if (ends_frame)
 		presents_add(&game->held, *present);
 	if (!ends_frame || game->held.count == HELD_LIMIT)
-		game_flush(game, outlet);
+		game_flush(game, sink);
 	if (!ends_frame)
 		game->start_ns = max_i64(time_ns + (present->stamp.latest_ns - time_ns) / 2,
 					 game->last_frame_ns);
 }
 
-void game_forget_window(struct game *game, uint32_t window, const struct frame_outlet *outlet)
+void game_forget_window(struct game *game, uint32_t window, const struct frame_sink *sink)
 {
 	for (struct stream *stream = game->streams; stream < game->streams + STREAM_LIMIT;
 	     stream++) {
 		if (stream->surface_id != window || stream->source == FRAME_SOURCE_WAYLAND_CALL)
 			continue;
 		if (stream == game->leader) {
-			game_flush(game, outlet);
+			game_flush(game, sink);
 			game->leader = NULL;
 		}
 		*stream = (struct stream){ 0 };

@@ -54,25 +54,25 @@ struct game {
 	struct presents held; /* the ends of the frames that are not put yet */
 };
 
-struct frame_outlet {
-	const struct record_sink *sink;
+struct frame_sink {
+	const struct record_sink *records;
 	int64_t earliest_ns; /* a frame from before then keeps its length but is put at that time */
 	struct period loss;  /* in which calls may be missing */
 };
 
 /* In the order of their stamps. */
 void game_put(struct game *game, const struct present *present, struct surface surface,
-	      const struct frame_outlet *outlet);
+	      const struct frame_sink *sink);
 
 /* Puts the frames that were held back to be spaced together. */
-void game_flush(struct game *game, const struct frame_outlet *outlet);
+void game_flush(struct game *game, const struct frame_sink *sink);
 
 /* Once all of its presents have been put. */
-void game_forget_window(struct game *game, uint32_t window, const struct frame_outlet *outlet);
+void game_forget_window(struct game *game, uint32_t window, const struct frame_sink *sink);
 
 /* Whether a present at `end_ns` would end a frame, given the leader's surface as it is now. */
 bool game_is_in_frame(const struct game *game, struct surface surface, int64_t end_ns,
-		      const struct frame_outlet *outlet);
+		      const struct frame_sink *sink);
 
 /* Whether it has been presenting at a game's pace until about `now_ns`. */
 bool game_is_steady(const struct game *game, int64_t now_ns);

@@ -19,10 +19,10 @@ enum tracepoint_role {
 	ROLE_XE_SUBMIT = 1 << 9,
 };
 
-enum witness {
-	WITNESS_DRIVER = 1 << 0,
-	WITNESS_DRIVER_QUEUE = 1 << 1,
-	WITNESS_SCHEDULER = 1 << 2,
+enum submit_source {
+	SUBMIT_FROM_DRIVER = 1 << 0,
+	SUBMIT_FROM_DRIVER_QUEUE = 1 << 1,
+	SUBMIT_FROM_SCHEDULER = 1 << 2,
 };
 
 /* The rings that a thread is waiting on. See is_further_ring() in radeon.c. */
@@ -85,10 +85,10 @@ static inline void emit(const struct decoder *decoder, const struct event *event
 	decoder->sink.put(decoder->sink.context, event);
 }
 
-/* `engine` may be NULL, and `witness` matters only to a SUBMIT. */
+/* `engine` may be NULL, and `source` matters only to a SUBMIT. */
 static inline void emit_request(const struct decoder *decoder, const struct sample *sample,
 				enum event_kind kind, uint64_t key,
-				const struct known_engine *engine, enum witness witness)
+				const struct known_engine *engine, enum submit_source source)
 {
 	struct event event;
 
@@ -96,7 +96,7 @@ static inline void emit_request(const struct decoder *decoder, const struct samp
 	event.request.key = key;
 	event.request.dependency = REQUEST_KEY_NONE;
 	event.request.engine = engine ? &engine->identity : NULL;
-	event.request.witness = (uint8_t)witness;
+	event.request.source = (uint8_t)source;
 	emit(decoder, &event);
 }
 

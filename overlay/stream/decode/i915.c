@@ -100,7 +100,7 @@ static void decode_submit(struct decoder *decoder, const struct sample *sample)
 {
 	decoder->has_descending_ports |= values_has(&sample->values, TAIL);
 	emit_request(decoder, sample, EVENT_SUBMIT, key_of(&sample->values),
-		     engine_of(decoder, &sample->values), (enum witness)sample->variant);
+		     engine_of(decoder, &sample->values), (enum submit_source)sample->variant);
 }
 
 static void release_second_port(struct decoder *decoder, const struct sample *sample,
@@ -199,8 +199,8 @@ static void decode_frequency(struct decoder *decoder, const struct sample *sampl
 /* clang-format on */
 
 static const struct tracepoint tracepoints[] = {
-	REQUEST_EVENT("queue", decode_submit, WITNESS_DRIVER_QUEUE, ROLE_SUBMIT),
-	REQUEST_EVENT("add", decode_submit, WITNESS_DRIVER, ROLE_SUBMIT),
+	REQUEST_EVENT("queue", decode_submit, SUBMIT_FROM_DRIVER_QUEUE, ROLE_SUBMIT),
+	REQUEST_EVENT("add", decode_submit, SUBMIT_FROM_DRIVER, ROLE_SUBMIT),
 	REQUEST_EVENT("submit", decode_progress, EVENT_READY, 0),
 	{ "i915_request_in", decode_entry, entry_fields, 0, 0, NULL },
 	{ "i915_gem_request_in", decode_entry, entry_fields, 0, 0, NULL },

@@ -45,7 +45,7 @@ static const struct known_engine *engine_of(struct known_engines *engines,
 static void decode_submit(struct decoder *decoder, const struct sample *sample)
 {
 	emit_request(decoder, sample, EVENT_SUBMIT, key_of(&sample->values),
-		     engine_of(&decoder->engines, &sample->values), WITNESS_DRIVER);
+		     engine_of(&decoder->engines, &sample->values), SUBMIT_FROM_DRIVER);
 }
 
 /*

@@ -29,7 +29,7 @@ void job_submitted_by_driver(struct decoder *decoder, const struct sample *sampl
 	job->is_key_told = true;
 	job->is_engine_told = is_engine_final || !is_first;
 	emit_request(decoder, sample, EVENT_SUBMIT, job->key,
-		     job->is_engine_told ? job->engine : NULL, WITNESS_DRIVER);
+		     job->is_engine_told ? job->engine : NULL, SUBMIT_FROM_DRIVER);
 }
 
 void job_place(struct decoder *decoder, const struct sample *sample, struct job *job,
@@ -66,7 +66,7 @@ static void job_queued(struct decoder *decoder, const struct sample *sample, str
 	job_unlink(&decoder->jobs, job, JOB_SUBMITTER);
 	if (!job->is_engine_told)
 		emit_request(decoder, sample, EVENT_SUBMIT, job->key, job->engine,
-			     WITNESS_SCHEDULER);
+			     SUBMIT_FROM_SCHEDULER);
 	job->is_key_told = true;
 	job->is_engine_told = true;
 }

@@ -9,8 +9,8 @@
 
 struct scene {
 	struct game game;
-	struct record_sink sink;
-	struct frame_outlet outlet;
+	struct record_sink records;
+	struct frame_sink sink;
 	int64_t frames, total_ns, longest_ns, last_ns, last_time_ns;
 };
 
@@ -31,13 +31,13 @@ static void put(void *context, const struct record *record)
 static void begin(struct scene *scene)
 {
 	*scene = (struct scene){ .game = { .pid = 7, .is_chosen = true },
-				 .sink = { put, scene },
-				 .outlet = { &scene->sink } };
+				 .records = { put, scene },
+				 .sink = { &scene->records } };
 }
 
 static void end(struct scene *scene, int64_t frames, int64_t longest_ms)
 {
-	game_flush(&scene->game, &scene->outlet);
+	game_flush(&scene->game, &scene->sink);
 	assert_int_equal(scene->frames, frames);
 	assert_int_equal(scene->longest_ns, longest_ms * NS_PER_MS);
 	game_finish(&scene->game);
@@ -47,14 +47,14 @@ static void present(struct scene *scene, enum frame_source source, uint32_t id,
 		    struct surface surface, int64_t ms)
 {
 	game_put(&scene->game, &(struct present){ { AT(ms), AT(ms) }, source, 7, 8, id }, surface,
-		 &scene->outlet);
+		 &scene->sink);
 }
 
 static void play(struct scene *scene, int64_t from_ms, int64_t to_ms, int64_t step_ms)
 {
 	for (int64_t ms = from_ms; ms <= to_ms; ms += step_ms)
 		present(scene, FRAME_SOURCE_X_PRESENT, 1, (struct surface){ .area = 100 }, ms);
-	game_flush(&scene->game, &scene->outlet);
+	game_flush(&scene->game, &scene->sink);
 }
 
 TEST(a_frame_that_three_sources_see_counts_once_and_the_next_best_takes_over)
@@ -129,10 +129,10 @@ TEST(a_pause_or_a_slowed_game_in_the_background_is_no_frame_but_its_pace_is)
 	play(&scene, 0, 1000, 10);
 	scene.game.background = (struct period){ AT(1005), AT(6995) };
 	play(&scene, 1010, 2000, 10);
-	assert_false(game_is_in_frame(&scene.game, (struct surface){ 0 }, AT(2500), &scene.outlet));
+	assert_false(game_is_in_frame(&scene.game, (struct surface){ 0 }, AT(2500), &scene.sink));
 	play(&scene, 5000, 6900, 100);
 	play(&scene, 7000, 8000, 10);
-	assert_true(game_is_in_frame(&scene.game, (struct surface){ 0 }, AT(9000), &scene.outlet));
+	assert_true(game_is_in_frame(&scene.game, (struct surface){ 0 }, AT(9000), &scene.sink));
 	end(&scene, 300, 10);
 }
 
@@ -175,10 +175,10 @@ TEST(lost_calls_make_no_long_frame)
 	struct scene scene;
 
 	begin(&scene);
-	scene.outlet.loss = (struct period){ AT(500), AT(900) };
+	scene.sink.loss = (struct period){ AT(500), AT(900) };
 	for (int64_t ms = 0; ms <= 1000; ms += ms == 600 ? 200 : 10) {
 		present(&scene, FRAME_SOURCE_X_CALL, 1, (struct surface){ 0 }, ms);
-		game_flush(&scene.game, &scene.outlet);
+		game_flush(&scene.game, &scene.sink);
 	}
 	end(&scene, 80, 10);
 }
@@ -188,7 +188,7 @@ TEST(a_frame_that_is_read_late_keeps_its_length)
 	struct scene scene;
 
 	begin(&scene);
-	scene.outlet.earliest_ns = AT(500);
+	scene.sink.earliest_ns = AT(500);
 	play(&scene, 100, 130, 30);
 	assert_int_equal(scene.last_time_ns, AT(500));
 	end(&scene, 1, 30);

@@ -1,6 +1,6 @@
 #include "tests/support/unit.h"
 
-#include "overlay/cli/live/outlet.h"
+#include "overlay/cli/live/async_writer.h"
 #include "overlay/cli/live/waiting.h"
 
 #include <errno.h>
@@ -11,21 +11,21 @@
 
 static int ends[2], signal_fd;
 
-static struct outlet *open_on_pipe(int flags, bool keeps_pieces_whole)
+static struct async_writer *open_on_pipe(int flags, bool keeps_pieces_whole)
 {
 	struct error error;
 
 	assert_int_equal(pipe2(ends, flags), 0);
 
-	struct outlet *outlet = outlet_open(ends[1], keeps_pieces_whole, &error);
+	struct async_writer *writer = async_writer_open(ends[1], keeps_pieces_whole, &error);
 
-	assert_non_null(outlet);
-	return outlet;
+	assert_non_null(writer);
+	return writer;
 }
 
-static void send_filled(struct outlet *outlet, int byte, size_t size)
+static void send_filled(struct async_writer *writer, int byte, size_t size)
 {
-	outlet_send(outlet, memset(allocate(size, 1), byte, size), size);
+	async_writer_send(writer, memset(allocate(size, 1), byte, size), size);
 }
 
 static void assert_reads_filled(int byte, size_t size)
@@ -48,17 +48,18 @@ static void assert_reads_filled(int byte, size_t size)
 TEST(pieces_arrive_whole_and_in_order)
 {
 	for (int variant = 0; variant < 4; variant++) {
-		struct outlet *outlet = open_on_pipe(variant & 1 ? O_NONBLOCK : 0, variant & 2);
+		struct async_writer *writer =
+			open_on_pipe(variant & 1 ? O_NONBLOCK : 0, variant & 2);
 		uint64_t seed = variant;
 		size_t sizes[40];
 
 		for (size_t i = 0; i < ARRAY_LENGTH(sizes); i++) {
 			sizes[i] = (size_t)random_between(&seed, 1, i % 8 ? 9000 : 200000);
-			send_filled(outlet, (int)i, sizes[i]);
+			send_filled(writer, (int)i, sizes[i]);
 		}
 		for (size_t i = 0; i < ARRAY_LENGTH(sizes); i++)
 			assert_reads_filled((int)i, sizes[i]);
-		assert_int_equal(outlet_close(outlet, signal_fd, 0), 0);
+		assert_int_equal(async_writer_close(writer, signal_fd, 0), 0);
 		close(ends[0]);
 		close(ends[1]);
 	}
@@ -66,49 +67,49 @@ TEST(pieces_arrive_whole_and_in_order)
 
 TEST(a_slow_reader_fills_it_and_then_frees_it)
 {
-	struct outlet *outlet = open_on_pipe(0, false);
+	struct async_writer *writer = open_on_pipe(0, false);
 	size_t sent = 0;
 
-	for (; !outlet_state(outlet).is_full; sent += 100000)
-		send_filled(outlet, 'a', 100000);
+	for (; !async_writer_state(writer).is_full; sent += 100000)
+		send_filled(writer, 'a', 100000);
 	assert_in_range(sent, 1 << 20, 8 << 20);
 	assert_reads_filled('a', sent);
-	assert_true(wait_until(&(struct pollfd){ outlet_fd(outlet), POLLIN, 0 }, 1, 0));
-	assert_false(outlet_state(outlet).is_full);
-	assert_int_equal(outlet_close(outlet, signal_fd, 0), 0);
+	assert_true(wait_until(&(struct pollfd){ async_writer_fd(writer), POLLIN, 0 }, 1, 0));
+	assert_false(async_writer_state(writer).is_full);
+	assert_int_equal(async_writer_close(writer, signal_fd, 0), 0);
 }
 
 TEST(a_closed_pipe_is_an_error_and_no_signal)
 {
-	struct outlet *outlet = open_on_pipe(0, true);
+	struct async_writer *writer = open_on_pipe(0, true);
 
 	close(ends[0]);
-	send_filled(outlet, 'a', 10);
-	wait_until(&(struct pollfd){ outlet_fd(outlet), POLLIN, 0 }, 1, NEVER);
-	assert_int_equal(outlet_state(outlet).failure, EPIPE);
-	assert_int_equal(outlet_close(outlet, signal_fd, 0), EPIPE);
+	send_filled(writer, 'a', 10);
+	wait_until(&(struct pollfd){ async_writer_fd(writer), POLLIN, 0 }, 1, NEVER);
+	assert_int_equal(async_writer_state(writer).failure, EPIPE);
+	assert_int_equal(async_writer_close(writer, signal_fd, 0), EPIPE);
 }
 
 TEST(giving_up_on_a_stuck_reader_cuts_no_piece)
 {
 	enum { PIECE = 7001 };
-	struct outlet *outlet = open_on_pipe(O_NONBLOCK, true);
+	struct async_writer *writer = open_on_pipe(O_NONBLOCK, true);
 	static char bytes[100 * PIECE];
 
 	for (int i = 0; i < 100; i++)
-		send_filled(outlet, i, PIECE);
+		send_filled(writer, i, PIECE);
 	wait_until(&(struct pollfd){ ends[0], POLLIN, 0 }, 1, NEVER);
-	assert_int_equal(outlet_close(outlet, signal_fd, 50 * NS_PER_MS), ETIMEDOUT);
+	assert_int_equal(async_writer_close(writer, signal_fd, 50 * NS_PER_MS), ETIMEDOUT);
 	assert_int_equal(read(ends[0], bytes, sizeof(bytes)) % PIECE, 0);
 }
 
 TEST(the_user_can_end_an_endless_wait)
 {
-	struct outlet *outlet = open_on_pipe(0, false);
+	struct async_writer *writer = open_on_pipe(0, false);
 
-	send_filled(outlet, 'a', 2 << 20);
+	send_filled(writer, 'a', 2 << 20);
 	kill(getpid(), SIGTERM);
-	assert_int_equal(outlet_close(outlet, signal_fd, 0), ETIMEDOUT);
+	assert_int_equal(async_writer_close(writer, signal_fd, 0), ETIMEDOUT);
 }
 
 int main(void)
