@@ -202,15 +202,18 @@ test_the_recording_lacks_the_name_of_a_program_that_follows_a_client() {
 }
 
 test_the_overlay_works_under_a_library_path_that_shadows_all_its_libraries() {
+	add_probes
 	mkdir "$WORK/lib"
 	local name
-	for name in $(ldd "$OVERLAY" | awk '$2 == "=>" && $1 != "libc.so.6" { print $1 }'); do
+	for name in $(ldd "$OVERLAY" "$OVERLAY-capture" | awk '$2 == "=>" && $1 != "libc.so.6" { print $1 }'); do
 		echo stale >"$WORK/lib/$name"
 	done
 	[ -e "$WORK/lib/libz.so.1" ]
-	set_run --screenshot "$WORK/panel.png"
-	LD_LIBRARY_PATH=$WORK/lib "${RUN[@]}" printenv LD_LIBRARY_PATH >"$WORK/out"
+	LD_LIBRARY_PATH=$WORK/lib "$OVERLAY" run --display none --screenshot "$WORK/panel.png" \
+		--summary "$WORK/summary" -- sh -c "echo \$LD_LIBRARY_PATH
+		env -u LD_LIBRARY_PATH '$CLIENT' --name racer --requests 7 >/dev/null" >"$WORK/out"
 	assert_equal "$(<"$WORK/out")" "$WORK/lib"
+	assert_json "$WORK/summary" '.clients[] | select(.name == "racer") | .requests == 7'
 	assert_png "$WORK/panel.png"
 }
 

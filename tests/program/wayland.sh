@@ -98,6 +98,15 @@ test_hotkeys_come_through_xwayland_while_its_game_has_the_keyboard() {
 	wait_until panel_is_gone
 }
 
+test_an_edit_of_the_config_file_moves_the_panel() {
+	start_sway_with_game
+	touch "$WORK/own"
+	start_panel --config "$WORK/own"
+	wait_until panel_is "PANEL_X > 640"
+	echo 'position = bottom-left' >"$WORK/own"
+	wait_until panel_is "PANEL_X < 100 && PANEL_WIDTH < 640"
+}
+
 test_screenshot_holds_the_screen_with_the_panel_hidden_or_not() {
 	start_sway_with_game
 	start_panel

@@ -218,7 +218,7 @@ static int take_key(void *context, const char *section, const char *name, const 
 	struct error error;
 
 	(void)cut_value;
-	if (!find_key(&spec, parser->game ? "" : section, name, &error) ||
+	if (!find_key(&spec, parser->game ? "" : section, name, &error) || !spec ||
 	    !add_key(parser, spec, name, &error))
 		note_mistake(parser, parser->line, spec, &error);
 	return 1;

@@ -30,8 +30,8 @@ struct recording_file {
 bool recording_file_open(struct recording_file *file, const char *path, enum when_taken when_taken,
 			 struct error *error);
 
-/* For a struct record_sink. */
-void recording_file_put(void *file, const struct record *record);
+/* For a struct record_sink, whose context is the file. */
+void recording_file_put(void *context, const struct record *record);
 
 /* Starts writing what has been put. */
 void recording_file_flush(struct recording_file *file);
