@@ -8,7 +8,9 @@
 struct verdict_state {
 	uint64_t client_id;
 	struct verdict shown, candidate;
-	int64_t candidate_ns; /* how long the candidate has held */
+	int64_t candidate_ns;   /* how long the candidate has held */
+	int64_t unconfirmed_ns; /* since the one shown was last found */
+	int64_t frame_mean_ns;  /* of the interval before */
 };
 
 struct verdict verdict_update(struct verdict_state *state, const struct snapshot *interval);

@@ -1,6 +1,8 @@
 /* Frames, refresh rates and the verdict. */
+#include "common/path_state.h"
 #include "tests/support/story.h"
 #include "tests/support/unit.h"
+#include "view/verdict_text.h"
 
 enum { INTERVAL_US = 500000, NO_GAUGE = -1 };
 
@@ -24,6 +26,11 @@ struct scene {
 	bool submits;   /* a request whose progress does not show */
 	bool has_vblanks;
 	struct use uses[3];
+	/* Each frame's path, in a thread that the presenting one waits for on a futex. */
+	struct {
+		enum path_state state;
+		int64_t percent;
+	} path[2];
 };
 
 struct player {
@@ -58,6 +65,27 @@ static void play_contention(const struct player *player, const struct scene *sce
 	story_wait_end(account, now_us + scene->wait_us, game, WAIT_LAYER_CALL, REQUEST_KEY_NONE);
 }
 
+static void put_path(const struct player *player, const struct scene *scene)
+{
+	static const char *const threads[] = { "dxvk-submit", "RenderThread" };
+	int64_t start_ns = 100 * NS_PER_S + US(player->now_us - scene->frame_us);
+
+	for (int32_t i = 0; i < 2; i++)
+		story_put(player->account, player->now_us, game,
+			  (struct event){ .kind = EVENT_PATH_STEP,
+					  .path_step = { (uint32_t)i, i - 1, game.pid, 11 + i,
+							 "Racer.exe", threads[i] } });
+	for (size_t i = 0; i < ARRAY_LENGTH(scene->path) && scene->path[i].percent; i++) {
+		int64_t ns = US(scene->frame_us) * scene->path[i].percent / 100;
+
+		story_put(
+			player->account, player->now_us, game,
+			(struct event){ .kind = EVENT_PATH_SLICE,
+					.path_slice = { start_ns, ns, 1, scene->path[i].state } });
+		start_ns += ns;
+	}
+}
+
 static void play_frame(struct player *player, const struct scene *scene)
 {
 	player->frames++;
@@ -73,6 +101,8 @@ static void play_frame(struct player *player, const struct scene *scene)
 	else if (scene->wait_us)
 		story_wait(player->account, player->now_us, game, scene->wait_us);
 	player->now_us += scene->frame_us;
+	if (scene->path[0].percent)
+		put_path(player, scene);
 	story_put(player->account, player->now_us, game,
 		  (struct event){ .kind = EVENT_FRAME, .frame_ns = US(scene->frame_us) });
 	if (scene->has_vblanks)
@@ -167,7 +197,7 @@ static int64_t shown_load(const struct snapshot *snapshot)
 	return gpu->load;
 }
 
-/* Plays 2 s on a GPU of this driver, and leaves the player to the next call. */
+/* Plays 2.5 s on a GPU of this driver, and leaves the player to the next call. */
 static const struct snapshot *play_on(const char *driver, struct scene scene)
 {
 	static struct player player;
@@ -179,7 +209,7 @@ static const struct snapshot *play_on(const char *driver, struct scene scene)
 		return NULL;
 	describe_gpu(&player, "card0", driver);
 	scene.frame_us = 10000;
-	return play(&player, scene, 4);
+	return play(&player, scene, 5);
 }
 
 TEST(amdgpus_fdinfo_counts_queued_jobs_and_so_proves_nothing)
@@ -296,11 +326,100 @@ TEST(the_refresh_rate_is_the_mode_of_the_games_own_output)
 	scene.frame_us = 6944;
 	assert_int_equal(play(&player, scene, 4)->verdict.kind, VERDICT_AT_REFRESH_RATE);
 
-	/* Where it is not known which output has the game, they must agree. */
+	/* Where it is not known which output has the game, they must agree, or it must wait. */
 	put_output(&player, 1, 2, 144, false);
 	assert_int_equal(play(&player, scene, 4)->verdict.kind, VERDICT_NOT_GPU_BOUND);
+	scene.path[0].state = PATH_DISPLAY;
+	scene.path[0].percent = 100;
+	assert_int_equal(play(&player, scene, 4)->verdict.kind, VERDICT_AT_REFRESH_RATE);
+	scene.path[0].percent = 0;
+	assert_int_equal(play(&player, scene, 12)->verdict.kind, VERDICT_NOT_GPU_BOUND);
 	put_output(&player, 0, 2, 144, false);
 	assert_int_equal(play(&player, scene, 4)->verdict.kind, VERDICT_AT_REFRESH_RATE);
+	story_end(player.account);
+}
+
+TEST(the_frame_budget_names_the_limit_unless_the_load_speaks_against_it)
+{
+	static const struct {
+		const char *driver;
+		int64_t load_percent, running_percent;
+		enum path_state rest;
+		const char *expected; /* the verdict, or why there is none */
+	} cases[] = {
+		{ "i915", 40, 100, PATH_RUNNING, "CPU-bound" },
+		{ "i915", 40, 80, PATH_FENCE, "CPU-bound" },
+		{ "i915", NO_GAUGE, 100, PATH_RUNNING, "CPU-bound" },
+		{ "i915", 40, 30, PATH_READY, "Short of CPU time" },
+		{ "i915", 40, 85, PATH_TIMER, "Held by a frame limiter" },
+		{ "i915", 40, 20, PATH_DISPLAY, "Held by the display" },
+		{ "i915", 40, 60, PATH_IO_WAIT, "Not GPU-bound" },
+		{ "i915", 40, 70, PATH_NOT_RECORDED, "Not GPU-bound" },
+		{ "i915", 99, 20, PATH_DISPLAY, "GPU-bound" },
+		{ "i915", 70, 30, PATH_FENCE, "GPU-bound" },
+		{ "i915", 10, 30, PATH_FENCE, "conflict" },
+		{ "i915", 99, 30, PATH_TIMER, "conflict" },
+		{ "i915", NO_GAUGE, 20, PATH_DISPLAY, "no_load" },
+		{ "i915", NO_GAUGE, 20, PATH_FENCE, "no_load" },
+		{ "nvidia", 40, 100, PATH_RUNNING, "CPU-bound" },
+		{ "nvidia", 99, 100, PATH_RUNNING, "GPU-bound" },
+		{ "nvidia", NO_GAUGE, 100, PATH_RUNNING, "no_load" },
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+		struct scene scene = { .load_percent = cases[i].load_percent,
+				       .path = { { PATH_RUNNING, cases[i].running_percent },
+						 { cases[i].rest,
+						   100 - cases[i].running_percent } } };
+		const struct verdict *verdict = &play_on(cases[i].driver, scene)->verdict;
+
+		assert_string_equal(verdict->kind == VERDICT_NONE ? verdict_gap_name(verdict->gap)
+								  : verdict_words(verdict),
+				    cases[i].expected);
+		assert_string_equal(verdict->thread,
+				    verdict->limit == LIMIT_CPU ? "RenderThread" : "");
+	}
+	play_on(NULL, (struct scene){ 0 });
+}
+
+TEST(a_game_that_waits_for_the_gpu_only_through_futexes_is_gpu_bound)
+{
+	struct scene scene = { .load_percent = NO_GAUGE,
+			       .submits = true,
+			       .path = { { PATH_RUNNING, 30 }, { PATH_FENCE, 70 } } };
+	const struct snapshot *interval = play_on("i915", scene);
+
+	assert_int_equal(interval->headline->blocked_ns, 0);
+	assert_int_equal(interval->verdict.kind, VERDICT_GPU_BOUND);
+	play_on(NULL, scene);
+}
+
+TEST(sleeps_at_an_uneven_rate_are_no_frame_limiter)
+{
+	struct player player = begin();
+	struct scene scene = { .load_percent = 40,
+			       .path = { { PATH_RUNNING, 50 }, { PATH_TIMER, 50 } } };
+
+	for (int i = 0; i < 10; i++) {
+		scene.frame_us = 10000 + i % 2 * 1000;
+		assert_int_equal(play(&player, scene, 1)->verdict.limit, LIMIT_UNKNOWN);
+	}
+	assert_int_equal(play(&player, scene, 4)->verdict.limit, LIMIT_FRAME_LIMITER);
+	story_end(player.account);
+}
+
+TEST(a_verdict_that_no_longer_holds_goes_though_no_other_settles)
+{
+	struct player player = begin();
+
+	assert_int_equal(verdict_after(&player, 99, 4), VERDICT_GPU_BOUND);
+	for (int i = 0; i < 3; i++) {
+		verdict_after(&player, 40, 1);
+		story_put(player.account, player.now_us, game,
+			  (struct event){ .kind = EVENT_LOSS, .lost = 1 });
+		verdict_after(&player, 40, 1);
+	}
+	assert_int_equal(verdict_after(&player, 40, 1), VERDICT_NONE);
 	story_end(player.account);
 }
 
@@ -369,6 +488,11 @@ int main(void)
 		cmocka_unit_test(the_gpu_that_the_game_renders_on_leads_and_alone_is_judged),
 		cmocka_unit_test(waits_give_a_verdict_only_beside_the_games_own_requests),
 		cmocka_unit_test(the_refresh_rate_is_the_mode_of_the_games_own_output),
+		cmocka_unit_test(
+			the_frame_budget_names_the_limit_unless_the_load_speaks_against_it),
+		cmocka_unit_test(a_game_that_waits_for_the_gpu_only_through_futexes_is_gpu_bound),
+		cmocka_unit_test(sleeps_at_an_uneven_rate_are_no_frame_limiter),
+		cmocka_unit_test(a_verdict_that_no_longer_holds_goes_though_no_other_settles),
 		cmocka_unit_test(steady_contention_is_named_though_no_frame_stalls),
 		cmocka_unit_test(slow_frames_make_the_one_percent_low),
 		cmocka_unit_test(a_pause_in_vblanks_and_a_wrapping_count_leave_the_rate_right),
