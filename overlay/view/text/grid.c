@@ -63,14 +63,14 @@ void grid_write(struct grid *grid, FILE *out)
 {
 	const char *cell = grid->cells;
 	bool has_headings = grid->column_count > 0 && grid->columns[0].heading[0];
-	int owed = 0;
+	int owed = grid->indent;
 
 	for (size_t i = 0; has_headings && i < grid->column_count; i++)
 		write_cell(out, &grid->columns[i], grid->columns[i].heading, &owed);
 	if (has_headings)
 		fputc('\n', out);
 	for (size_t row = 0; row < grid->row_count; row++) {
-		owed = 0;
+		owed = grid->indent;
 		for (size_t i = 0; i < grid->column_count; i++, cell += strlen(cell) + 1)
 			write_cell(out, &grid->columns[i], cell, &owed);
 		fputc('\n', out);

@@ -21,6 +21,7 @@ struct grid {
 	size_t column_count, next_column, row_count;
 	char *cells; /* one after another, each with its NUL */
 	size_t size, capacity;
+	int indent; /* beyond the usual two spaces */
 };
 
 /* Each takes clean text. Figures are aligned to the right. */

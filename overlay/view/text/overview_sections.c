@@ -67,6 +67,11 @@ static void add_thresholds(struct grid *grid, const struct snapshot *snapshot)
 {
 	struct short_text threshold = format_duration(snapshot->stall_threshold_ns);
 
+	if (count_frames(snapshot) || snapshot->hitch_count)
+		add_fact(grid, "A hitch is",
+			 "a frame 1.75 times as long as the recent median, and %s longer "
+			 "(--stall-ms)",
+			 threshold.text);
 	if (snapshot->waits_measured)
 		add_fact(grid, "A stall is",
 			 "a GPU wait of at least %s (--stall-ms), and twice its thread's usual one",

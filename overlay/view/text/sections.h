@@ -14,6 +14,16 @@ struct report {
 	size_t attachment_count;
 };
 
+/* hitch_sections.c */
+void write_hitch_causes(FILE *out, const struct report *report);
+void write_worst_hitches(FILE *out, const struct report *report);
+bool is_shown_with_hitch(const struct report *report, const struct stall *stall);
+/* For one client that has frames. */
+void write_hitch_totals(FILE *out, const struct snapshot *snapshot,
+			const struct client_figures *client, const char *title);
+void write_worst_hitch_lines(FILE *out, const struct snapshot *snapshot,
+			     const struct client_figures *client, size_t limit);
+
 /* client_sections.c */
 void write_clients(FILE *out, const struct report *report);
 void write_contention(FILE *out, const struct report *report);

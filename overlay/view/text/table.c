@@ -37,10 +37,12 @@ static const struct section {
 	void (*write)(FILE *out, const struct report *report);
 	bool is_detail; /* a bug report leaves it to the recording */
 } sections[] = {
+	{ "Hitches", write_hitch_causes, false },
+	{ "Worst hitches", write_worst_hitches, false },
+	{ "Still waiting at the end", write_ongoing_waits, false },
 	{ "Recording", write_overview, false },
 	{ "System", write_system, false },
 	{ "Warnings", write_warnings, false },
-	{ "Still waiting at the end", write_ongoing_waits, false },
 	{ "Clients", write_clients, false },
 	{ "Stalls and other waits", write_contention, false },
 	{ "Worst stalls", write_stalls, false },
@@ -82,13 +84,16 @@ void output_table(FILE *out, const struct snapshot *snapshot, enum sort_key sort
 				 .client_count = snapshot->client_count,
 				 .thread_limit = 16,
 				 .stall_limit = 10 };
+	bool is_first = true;
 
 	for (size_t i = 0; i < ARRAY_LENGTH(sections); i++) {
 		char *text = section_text(&sections[i], &report);
 
-		if (*text)
-			fprintf(out, "%s%s%s\n%s", i ? "\n" : "", sections[i].heading,
-				i ? "" : demo_mark(snapshot), text);
+		if (*text) {
+			fprintf(out, "%s%s%s\n%s", is_first ? "" : "\n", sections[i].heading,
+				is_first ? demo_mark(snapshot) : "", text);
+			is_first = false;
+		}
 		free(text);
 	}
 	free(order);
