@@ -38,3 +38,15 @@ struct snapshot *demo_run_interval(struct demo_run *run, int64_t duration_ns)
 	run->now_ns += duration_ns;
 	return account_take_interval(run->account, run->now_ns);
 }
+
+struct snapshot *demo_snapshot_at(int64_t ms)
+{
+	struct demo_run run = demo_run_start((struct account_observer){ 0 });
+
+	snapshot_destroy(demo_run_interval(&run, (ms - 500) * NS_PER_MS));
+
+	struct snapshot *snapshot = demo_run_interval(&run, 500 * NS_PER_MS);
+
+	demo_run_finish(&run);
+	return snapshot;
+}

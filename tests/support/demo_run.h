@@ -19,4 +19,7 @@ void demo_run_finish(struct demo_run *run);
 /* Plays one more interval, and returns its snapshot. */
 struct snapshot *demo_run_interval(struct demo_run *run, int64_t duration_ns);
 
+/* The half second that ends this long after the start. */
+struct snapshot *demo_snapshot_at(int64_t ms);
+
 #endif

@@ -76,6 +76,12 @@ static void vary_client(uint64_t *seed, struct client_figures *client)
 
 	for (size_t i = 0; i < ARRAY_LENGTH(figures); i++)
 		vary_figure(seed, figures[i]);
+	for (size_t cause = 0; cause < CAUSE_COUNT; cause++) {
+		vary_figure(seed, &client->frame_budget.ns[cause]);
+		vary_figure(seed, &client->run_hitch_causes[cause].count);
+		vary_figure(seed, &client->run_hitch_causes[cause].ns);
+	}
+	client->frame_budget.frames *= !one_in(seed, 3);
 	vary_name(seed, client->label.name);
 	vary_blame(seed, &client->behind);
 	client->steady_rank = random_next(seed) % 16;
@@ -149,6 +155,10 @@ void odd_snapshot_fill(struct odd_snapshot *odd, const struct snapshot *plain, u
 	vary_name(&seed, snapshot->verdict.held_up_by.name);
 	vary_figure(&seed, &snapshot->latest_stall.duration_ns);
 	vary_blame(&seed, &snapshot->latest_stall.behind);
+	vary_figure(&seed, &snapshot->latest_hitch.duration_ns);
+	vary_name(&seed, snapshot->latest_hitch.summary);
+	snapshot->latest_hitch.is_open = one_in(&seed, 6);
+	snapshot->paths_measured = !one_in(&seed, 4);
 	if (one_in(&seed, 10))
 		snapshot->duration_ns = snapshot->rate_duration_ns = 0;
 	vary_surroundings(&seed, odd);
@@ -162,5 +172,11 @@ struct panel_view odd_view(uint64_t *seed)
 	view.hints = one_in(seed, 2) ? "Right Shift + F6 hide · F7 clients · F8 save" : NULL;
 	view.message = one_in(seed, 3) ? odd_text(seed) : NULL;
 	view.message_is_error = one_in(seed, 2);
+	view.is_recording = one_in(seed, 4);
+	view.settings.layout = one_in(seed, 2) ? LAYOUT_FULL : random_next(seed) % LAYOUT_COUNT;
+	view.settings.fields.is_chosen = one_in(seed, 3);
+	for (uint8_t field = 0; field_names[field]; field++)
+		if (one_in(seed, 2))
+			view.settings.fields.items[view.settings.fields.count++] = field;
 	return view;
 }

@@ -1,5 +1,6 @@
-/* The built-in scene: a racing game, streamed by an encoder that now and then holds it up. */
+/* The built-in scene: a racing game that stutters for several reasons, one of them an encoder. */
 #include "common/own_events.h"
+#include "game_frames.h"
 #include "input/source.h"
 #include "simulation.h"
 #include "stream/order.h"
@@ -26,10 +27,10 @@ static const struct {
 
 static const struct actor actors[ACTOR_COUNT] = {
 	[GAME] = { "Racer.exe", "RenderThread", 4242, 4260,
-		   .steps = { { 1900, 1500, GFX },
-			      { 1500, 3100, GFX },
-			      { 1400, 2600, GFX },
-			      { 1100, 1900, GFX } },
+		   .steps = { { 1300, 1500, GFX },
+			      { 1100, 3100, GFX },
+			      { 1000, 2600, GFX },
+			      { 800, 1900, GFX } },
 		   .awaits = AWAITS_LAST_ROUND, .jitter_percent = 5, .swell_percent = 9 },
 	[STREAMER] = { "Racer.exe", "AssetStreamer", 4242, 4263, .period_us = 50000,
 		       .steps = { { 3000, 700, DMA } }, .awaits = AWAITS_THIS_ROUND,
@@ -57,7 +58,8 @@ struct demo {
 	struct order *order; /* the simulation settles a job's whole life at once */
 	struct record_sink sink;
 	struct record_format *formats[DEMO_TRACEPOINT_COUNT];
-	int64_t now_ns, frame_ns;
+	struct game_frames frames;
+	int64_t now_ns;
 	bool owes_horizon;
 	uint64_t vblanks;
 	int64_t unreported_busy_ns[ACTOR_COUNT][ENGINE_COUNT];
@@ -118,14 +120,15 @@ static void on_wait(void *context, const struct simulated_job *awaited, int64_t 
 				.wait.call = WAIT_CALL_SYNCOBJ_TIMELINE });
 	put_own(demo, end_ns,
 		(struct event){ .kind = EVENT_WAIT_END, .pid = actor->pid, .tid = actor->tid });
-	if (awaited->actor != GAME)
-		return;
-	if (demo->frame_ns)
-		put_own(demo, end_ns,
-			(struct event){ .kind = EVENT_FRAME,
-					.pid = actor->pid,
-					.frame_ns = end_ns - demo->frame_ns });
-	demo->frame_ns = end_ns;
+	if (awaited->actor == GAME)
+		game_frames_end(&demo->frames, begin_ns, end_ns);
+}
+
+static int64_t on_round(void *context, unsigned actor, int64_t now_ns)
+{
+	struct demo *demo = context;
+
+	return actor == GAME ? game_frames_delay(&demo->frames, now_ns) : 0;
 }
 
 static void put_gauge(struct demo *demo, enum gauge_kind kind, int64_t value, int jitter_percent)
@@ -134,7 +137,7 @@ static void put_gauge(struct demo *demo, enum gauge_kind kind, int64_t value, in
 	put_own(demo, demo->now_ns,
 		(struct event){
 			.kind = EVENT_GAUGE,
-			.gauge = { kind, value, kind == GAUGE_CPU_LOAD ? "" : DEMO_DEVICE, "" } });
+			.gauge = { kind, value, kind >= GAUGE_CPU_LOAD ? "" : DEMO_DEVICE, "" } });
 }
 
 /* Returns the engine's busy time. What does not fit in this period is left for the next. */
@@ -179,6 +182,11 @@ static void put_readings(struct demo *demo)
 	put_gauge(demo, GAUGE_VRAM_USED, used_bytes, 0);
 	put_gauge(demo, GAUGE_VRAM_TOTAL, 12288 * MIB, 0);
 	put_gauge(demo, GAUGE_CPU_LOAD, SHARE_WHOLE * 31 / 100, 8);
+	put_gauge(demo, GAUGE_BUSIEST_CORE, SHARE_WHOLE * 46 / 100, 0);
+	put_gauge(demo, GAUGE_CPU_FREQUENCY, 4650, 0);
+	put_gauge(demo, GAUGE_CPU_TEMPERATURE, 61000, 0);
+	put_gauge(demo, GAUGE_RAM_USED, 11700 * MIB, 0);
+	put_gauge(demo, GAUGE_RAM_TOTAL, 32768 * MIB, 0);
 }
 
 static void put_thread_name(struct demo *demo, int32_t pid, int32_t tid, const char *name)
@@ -267,10 +275,11 @@ struct source *source_open_demo(void)
 	demo->order = order_create();
 	demo->sink = (struct record_sink){ push_record, demo->order };
 	demo->now_ns = START_NS;
+	demo->frames = (struct game_frames){ &actors[GAME], &demo->sink, .start_ns = START_NS };
 	for (int i = 0; i < DEMO_TRACEPOINT_COUNT; i++)
 		demo->formats[i] = demo_format_create((enum demo_tracepoint)i);
 	simulation_init(&demo->simulation, actors, ACTOR_COUNT, 1, START_NS,
-			(struct simulation_observer){ demo, on_job, on_wait });
+			(struct simulation_observer){ demo, on_job, on_wait, on_round });
 	put_opening(demo);
 	return &demo->source;
 }

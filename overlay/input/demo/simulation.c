@@ -87,6 +87,9 @@ static void end_round(struct simulation *simulation, unsigned index,
 	state->step = 0;
 	state->round_ns = max_i64(state->round_ns + actor->period_us * NS_PER_US, state->next_ns);
 	state->next_ns = state->round_ns;
+	if (simulation->observer.delay)
+		state->next_ns += simulation->observer.delay(simulation->observer.context, index,
+							     state->next_ns);
 }
 
 static void take_step(struct simulation *simulation, unsigned index)

@@ -44,6 +44,8 @@ struct simulation_observer {
 	/* `awaited` may have finished already. */
 	void (*wait)(void *context, const struct simulated_job *awaited, int64_t begin_ns,
 		     int64_t end_ns);
+	/* Optional: how much longer the first step of the round that begins now takes. */
+	int64_t (*delay)(void *context, unsigned actor, int64_t now_ns);
 };
 
 struct simulation {

@@ -13,13 +13,19 @@ enum ink {
 	INK_WARNING,
 	INK_GOOD,
 	INK_BACKGROUND,
-	INK_FIRST_CLIENT,
+	INK_FIRST_CAUSE,
+	INK_FIRST_CLIENT = INK_FIRST_CAUSE + CAUSE_COUNT,
 	INK_COUNT = INK_FIRST_CLIENT + COLOUR_COUNT,
 };
 
 static inline enum ink ink_of_colour(size_t colour)
 {
 	return (enum ink)(INK_FIRST_CLIENT + colour % COLOUR_COUNT);
+}
+
+static inline enum ink ink_of_cause(enum cause cause)
+{
+	return (enum ink)(INK_FIRST_CAUSE + cause);
 }
 
 /* ARGB, not premultiplied. `colours` are the user's, or NULL. */

@@ -8,25 +8,29 @@ enum { DISPLAY_LIMIT = 4, OA_CONTEXT_LIMIT = 4, OTHER_GPU_LIMIT = 3, FEW_CLIENT_
 /* How long the panel says what privilege would add, and what else only needs saying once. */
 #define ADVICE_NS (15 * NS_PER_S)
 
-struct budget budget_in_full(const struct panel_view *view)
+struct allowance allowance_in_full(const struct panel_view *view)
 {
-	return (struct budget){ *view, CLIENT_ROW_LIMIT, FIELD_LIMIT, .has_facts = true,
-				.has_news = true };
+	return (struct allowance){ *view,
+				   CLIENT_ROW_LIMIT,
+				   FIELD_LIMIT,
+				   .has_facts = true,
+				   .has_tally = true,
+				   .has_news = true };
 }
 
-static bool drop_section(struct budget *budget, uint32_t section)
+static bool drop_section(struct allowance *allowance, uint32_t section)
 {
-	bool was_shown = budget->view.sections & section;
+	bool was_shown = allowance->view.sections & section;
 
-	budget->view.sections &= ~section;
+	allowance->view.sections &= ~section;
 	return was_shown;
 }
 
-static bool drop_client_row(struct budget *budget, size_t kept)
+static bool drop_client_row(struct allowance *allowance, size_t kept)
 {
-	if (!budget->view.shows_breakdown || budget->client_rows <= kept)
+	if (!allowance->view.shows_breakdown || allowance->client_rows <= kept)
 		return false;
-	budget->client_rows--;
+	allowance->client_rows--;
 	return true;
 }
 
@@ -38,34 +42,36 @@ static bool drop(bool *is_shown)
 	return was_shown;
 }
 
-static bool drop_figures(struct budget *budget)
+static bool drop_figures(struct allowance *allowance)
 {
-	bool had_more = budget->figure_limit > LEADING_FIGURES;
+	bool had_more = allowance->figure_limit > LEADING_FIGURES;
 
-	budget->figure_limit = LEADING_FIGURES;
+	allowance->figure_limit = LEADING_FIGURES;
 	return had_more;
 }
 
-static bool reduce_full(struct budget *budget)
+static bool reduce_full(struct allowance *allowance)
 {
-	return drop_client_row(budget, FEW_CLIENT_ROWS) || drop_section(budget, SECTION_THREADS) ||
-	       drop_section(budget, SECTION_SENSORS) || drop_section(budget, SECTION_ENGINES) ||
-	       drop_client_row(budget, 2) || drop(&budget->has_facts) ||
-	       drop(&budget->view.shows_breakdown) || drop_section(budget, SECTION_GRAPH) ||
-	       drop_figures(budget) || drop_section(budget, SECTION_STALL);
+	return drop_client_row(allowance, FEW_CLIENT_ROWS) ||
+	       drop_section(allowance, SECTION_THREADS) ||
+	       drop_section(allowance, SECTION_SENSORS) ||
+	       drop_section(allowance, SECTION_ENGINES) || drop_client_row(allowance, 2) ||
+	       drop(&allowance->has_facts) || drop(&allowance->view.shows_breakdown) ||
+	       drop(&allowance->has_tally) || drop_section(allowance, SECTION_GRAPH) ||
+	       drop_figures(allowance) || drop_section(allowance, SECTION_STALL);
 }
 
-bool budget_reduce(struct budget *budget, const struct panel_view *view)
+bool allowance_reduce(struct allowance *allowance, const struct panel_view *view)
 {
-	enum panel_layout layout = budget->view.settings.layout;
+	enum panel_layout layout = allowance->view.settings.layout;
 
 	if (layout == LAYOUT_BAR)
 		return false;
-	if (layout == LAYOUT_FULL ? reduce_full(budget)
-				  : drop_figures(budget) || drop(&budget->has_news))
+	if (layout == LAYOUT_FULL ? reduce_full(allowance)
+				  : drop_figures(allowance) || drop(&allowance->has_news))
 		return true;
-	*budget = budget_in_full(view);
-	budget->view.settings.layout = layout == LAYOUT_FULL ? LAYOUT_MINIMAL : LAYOUT_BAR;
+	*allowance = allowance_in_full(view);
+	allowance->view.settings.layout = layout == LAYOUT_FULL ? LAYOUT_MINIMAL : LAYOUT_BAR;
 	return true;
 }
 
@@ -108,19 +114,14 @@ static bool is_advice(const struct note *note)
 	return strcmp(note->topic, "capture") == 0;
 }
 
-/* The small layouts have no warnings, so there it is also why a game has no frames. */
 static void add_advice(struct content *content, const struct snapshot *snapshot)
 {
-	bool is_early = (double)snapshot->start_ns - (double)snapshot->run_start_ns < ADVICE_NS;
-
-	for (size_t i = 0; i < snapshot->note_count; i++) {
-		const struct note *note = &snapshot->notes[i];
-		bool is_of_frames = strcmp(note->topic, "frames") == 0;
-
-		if (note->is_warning &&
-		    (content->layout == LAYOUT_FULL ? is_early && is_advice(note) : is_of_frames))
-			text_clean(content->advice, sizeof(content->advice), note->brief);
-	}
+	if ((double)snapshot->start_ns - (double)snapshot->run_start_ns >= ADVICE_NS)
+		return;
+	for (size_t i = 0; i < snapshot->note_count; i++)
+		if (snapshot->notes[i].is_warning && is_advice(&snapshot->notes[i]))
+			text_clean(content->advice, sizeof(content->advice),
+				   snapshot->notes[i].brief);
 }
 
 static void add_warnings(struct content *content, const struct snapshot *snapshot)
@@ -173,21 +174,27 @@ static void add_mark(struct phrase *marks, enum ink ink, const char *text)
 }
 
 static void fill_full(struct content *content, const struct snapshot *snapshot,
-		      const struct budget *budget)
+		      const struct allowance *allowance)
 {
-	const struct panel_view *view = &budget->view;
+	const struct panel_view *view = &allowance->view;
 
+	add_advice(content, snapshot);
 	if (view->sections & SECTION_STALL)
-		stall_line_fill(&content->stall, snapshot);
+		latest_fill(&content->latest, snapshot);
+	if (view->sections & SECTION_STALL && allowance->has_tally)
+		tally_fill(&content->tally, snapshot);
+	/* The reason says more than an empty graph would. */
+	if (content->graph.placeholder && content->headline.why_no_frames[0])
+		content->graph.is_shown = false;
 	if (view->shows_breakdown)
-		table_fill(&content->table, snapshot, budget);
+		table_fill(&content->table, snapshot, allowance);
 	if (view->sections & SECTION_ENGINES)
 		engine_tiles_fill(content, snapshot);
 	if (view->sections & SECTION_SENSORS)
 		sensor_tiles_fill(content, snapshot);
-	if (budget->has_facts && view->shows_breakdown)
+	if (allowance->has_facts && view->shows_breakdown)
 		add_other_gpus(content, snapshot);
-	if (budget->has_facts && view->sections & SECTION_OA && snapshot->oa.is_measured)
+	if (allowance->has_facts && view->sections & SECTION_OA && snapshot->oa.is_measured)
 		add_oa(content, &snapshot->oa);
 	if (view->shows_breakdown && !view->message)
 		add_footer(content, snapshot, view);
@@ -205,35 +212,37 @@ static void add_status(struct content *content)
 			phrase_add(status, INK_TEXT, ": %s", content->news.detail);
 	} else if (content->warning_count > 0) {
 		phrase_add_styled(status, INK_WARNING, 0, content->warnings[0]);
+	} else if (content->headline.why_no_frames[0]) {
+		phrase_add_styled(status, INK_DIM, 0, content->headline.why_no_frames);
 	} else {
 		*status = content->headline.verdict;
 	}
 }
 
 static void fill_small(struct content *content, const struct snapshot *snapshot,
-		       const struct budget *budget)
+		       const struct allowance *allowance)
 {
 	if (content->warning_count > 0)
 		add_mark(&content->marks, INK_WARNING, "⚠");
-	if (budget->has_news && budget->view.sections & SECTION_STALL)
+	if (allowance->has_news && allowance->view.sections & SECTION_STALL)
 		news_fill(&content->news, snapshot);
 	if (content->layout == LAYOUT_BAR)
 		add_status(content);
-	if (!budget->has_news)
-		content->advice[0] = content->message[0] = '\0';
+	if (!allowance->has_news)
+		content->headline.why_no_frames[0] = content->message[0] = '\0';
 }
 
 void content_fill(struct content *content, const struct snapshot *snapshot,
-		  const struct budget *budget)
+		  const struct allowance *allowance)
 {
-	const struct panel_view *view = &budget->view;
+	const struct panel_view *view = &allowance->view;
 
 	memset(content, 0, sizeof(*content));
 	content->layout = view->settings.layout;
 	headline_fill(&content->headline, snapshot);
 	figures_fill(&content->figures, snapshot, &view->settings);
-	if (content->figures.count > budget->figure_limit)
-		content->figures.count = budget->figure_limit;
+	if (content->figures.count > allowance->figure_limit)
+		content->figures.count = allowance->figure_limit;
 	if (snapshot->is_demo)
 		add_mark(&content->marks, INK_TEXT, "DEMO");
 	if (view->is_recording)
@@ -245,9 +254,8 @@ void content_fill(struct content *content, const struct snapshot *snapshot,
 		content->message_ink = view->message_is_error ? INK_WARNING : INK_GOOD;
 	}
 	add_warnings(content, snapshot);
-	add_advice(content, snapshot);
 	if (content->layout == LAYOUT_FULL)
-		fill_full(content, snapshot, budget);
+		fill_full(content, snapshot, allowance);
 	else
-		fill_small(content, snapshot, budget);
+		fill_small(content, snapshot, allowance);
 }

@@ -17,6 +17,8 @@ enum {
 	CHART_SERIES_LIMIT = 3,
 	TILE_LIMIT = 20,
 	LEADING_FIGURES = 2,
+	HITCH_LABEL_LIMIT = 24,
+	TALLIED_CAUSES = 4,
 	FACT_LIMIT = 6,
 	WARNING_LIMIT = 4,
 	WARNING_LINE_LIMIT = 2,
@@ -48,16 +50,34 @@ struct share {
 	struct phrase aside; /* what the figure leaves out */
 };
 
+/* Where a usual frame goes. */
+struct budget_bar {
+	struct budget_part {
+		enum cause cause;
+		int64_t ns;
+		int16_t end; /* as a point of a series; it begins where the part before it ends */
+	} parts[CAUSE_COUNT];
+	size_t count; /* 0 for no bar */
+};
+
 struct headline {
-	struct line title; /* the client, and its GPU */
-	struct share share;
+	struct line title;  /* the client, and its GPU */
+	struct share share; /* shown only without a budget */
+	struct budget_bar budget;
 	struct phrase verdict;
+	char why_no_frames[128];
 };
 
 /* What the small layouts say for a few seconds. */
 struct news {
 	struct phrase title; /* empty for none */
 	char detail[PHRASE_TEXT_SIZE];
+};
+
+/* The hitches so far. Each wording names one more of the causes that cost most. */
+struct tally {
+	struct phrase wordings[TALLIED_CAUSES];
+	size_t count;
 };
 
 /* Series on one axis, back to front. */
@@ -72,8 +92,21 @@ struct graph {
 	int16_t rule; /* the height of the labelled line; 0 for none */
 	struct short_text rule_label;
 	struct short_text top_label; /* "" where nothing rises above the line */
+	/* A graph of frames marks hitches, and any other marks stalls. */
+	bool marks_hitches;
+	struct hitch_mark {
+		uint32_t us; /* 0 for none */
+		uint8_t first_bin, ink;
+	} hitches[HISTORY_BINS]; /* by the bin in which each ends */
 	bool has_stall[HISTORY_BINS];
 	const char *placeholder; /* in place of an empty chart */
+};
+
+/* A hitch's length, under the graph. */
+struct hitch_label {
+	int left, right;
+	enum ink ink;
+	struct short_text text;
 };
 
 enum column {
@@ -126,7 +159,8 @@ struct content {
 	struct news news;
 	struct phrase status; /* of the bar: the message, the news or the verdict */
 	struct graph graph;
-	struct line stall; /* empty when not shown */
+	struct line latest; /* hitch, or without frames stall; empty when not shown */
+	struct tally tally;
 	struct table table;
 	struct tile tiles[TILE_LIMIT];
 	size_t tile_count;
@@ -141,29 +175,31 @@ struct content {
 };
 
 /* How much of what the user asked for there is room for. */
-struct budget {
+struct allowance {
 	struct panel_view view;
 	size_t client_rows;
 	size_t figure_limit;
-	bool has_facts, has_news;
+	bool has_facts, has_tally, has_news;
 };
 
-struct budget budget_in_full(const struct panel_view *view);
+struct allowance allowance_in_full(const struct panel_view *view);
 
 /* Gives up the least important part that is left, or else the layout. False once it is the bar. */
-bool budget_reduce(struct budget *budget, const struct panel_view *view);
+bool allowance_reduce(struct allowance *allowance, const struct panel_view *view);
 
 void content_fill(struct content *content, const struct snapshot *snapshot,
-		  const struct budget *budget);
+		  const struct allowance *allowance);
 
 /* The parts of content_fill(). Each takes zeroed content. */
 void headline_fill(struct headline *headline, const struct snapshot *snapshot);
 void figures_fill(struct figures *figures, const struct snapshot *snapshot,
 		  const struct panel_settings *settings);
 void news_fill(struct news *news, const struct snapshot *snapshot);
-void stall_line_fill(struct line *line, const struct snapshot *snapshot);
+void latest_fill(struct line *line, const struct snapshot *snapshot);
+void tally_fill(struct tally *tally, const struct snapshot *snapshot);
 void graph_fill(struct graph *graph, const struct snapshot *snapshot);
-void table_fill(struct table *table, const struct snapshot *snapshot, const struct budget *budget);
+void table_fill(struct table *table, const struct snapshot *snapshot,
+		const struct allowance *allowance);
 void engine_tiles_fill(struct content *content, const struct snapshot *snapshot);
 void sensor_tiles_fill(struct content *content, const struct snapshot *snapshot);
 
@@ -178,6 +214,20 @@ void describe_gpu(struct phrase *phrase, const struct gpu_figures *gpu, int64_t 
 
 /* "18.2 ms stall, behind obs (est. 11.0 ms)" */
 void describe_stall(struct phrase *phrase, const struct stall *stall);
+
+/* "74 ms hitch", in its cause's colour */
+void describe_hitch(struct phrase *phrase, const struct hitch *hitch);
+
+/* "74 ms": no decimals where they would be noise. */
+struct short_text format_hitch_length(int64_t ns);
+
+/* The fullest wording that fits, or the first. Empty where there is no tally. */
+const struct phrase *tally_within(const struct tally *tally, const struct ruler *ruler, int width);
+
+/* For a graph `width` wide, from the left. Where labels would touch, the longest hitch keeps its.
+ */
+size_t label_hitches(struct hitch_label labels[HITCH_LABEL_LIMIT], const struct graph *graph,
+		     const struct ruler *ruler, int width);
 
 /* The least of 1, 2, 5, 10, 20 and so on that is not below `value`. */
 double round_up_plainly(double value);

@@ -6,7 +6,7 @@
 #define BIN_NS (HISTORY_BIN_MS * NS_PER_MS)
 #define BINS_PER_S (1000.0 / HISTORY_BIN_MS)
 
-/* The top of a graph over its labelled line. The legend sits in the difference. */
+/* The top of a graph over its labelled line. */
 #define HEADROOM 1.4
 #define FASTEST_RULE_US (1e6 / 480)
 /* One loading screen must not flatten the ordinary frames: slower ones run off the top. */
@@ -96,6 +96,27 @@ const char *blocked_name(const struct client_figures *client)
 	return client->only_helpers_wait ? "work outstanding" : "blocked";
 }
 
+static void mark_hitch(struct graph *graph, size_t bin, int64_t us, enum cause cause)
+{
+	int64_t spanned = us / (BIN_NS / NS_PER_US);
+
+	graph->hitches[bin] = (struct hitch_mark){ (uint32_t)min_i64(us, UINT32_MAX),
+						   (uint8_t)max_i64((int64_t)bin - spanned, 0),
+						   (uint8_t)ink_of_cause(cause) };
+}
+
+static void mark_hitches(struct graph *graph, const struct snapshot *snapshot)
+{
+	const struct history_bin *history = snapshot->headline->history;
+	const struct hitch *latest = &snapshot->latest_hitch;
+
+	graph->marks_hitches = true;
+	for (size_t i = 0; i < HISTORY_BINS; i++)
+		mark_hitch(graph, i, history[i].hitch_us, history[i].hitch_cause);
+	if (latest->is_open)
+		mark_hitch(graph, HISTORY_BINS - 1, latest->duration_ns / NS_PER_US, latest->cause);
+}
+
 static void plot_frames(struct graph *graph, const struct snapshot *snapshot, double top_us)
 {
 	const struct client_figures *client = snapshot->headline;
@@ -103,7 +124,7 @@ static void plot_frames(struct graph *graph, const struct snapshot *snapshot, do
 
 	if (snapshot->waits_measured && has_visible_waits(client))
 		blocked = add_series(&graph->chart, HISTORY_BINS, blocked_name(client),
-				     ink_of_colour(client->label.colour), true);
+				     ink_of_cause(CAUSE_GPU), true);
 
 	struct series *frames =
 		add_series(&graph->chart, HISTORY_BINS, "frame time", INK_TEXT, false);
@@ -127,6 +148,7 @@ static void plot_frames(struct graph *graph, const struct snapshot *snapshot, do
 		if (blocked->points[i] == SERIES_GAP && client->history[i].blocked_ns >= BIN_NS)
 			blocked->points[i] = SERIES_TOP;
 	set_frame_rule(graph, top_us);
+	mark_hitches(graph, snapshot);
 }
 
 static void plot_blocked_share(struct graph *graph, const struct snapshot *snapshot)
@@ -204,7 +226,7 @@ void graph_fill(struct graph *graph, const struct snapshot *snapshot)
 		plot_gpu_load(graph, &snapshot->gpus[0]);
 	if (graph->chart.count == 0)
 		graph->placeholder = client ? "No history to draw" : "No GPU work seen yet";
-	for (size_t i = 0; history && i < HISTORY_BINS; i++)
+	for (size_t i = 0; history && !graph->marks_hitches && i < HISTORY_BINS; i++)
 		graph->has_stall[i] = history[i].stall_us > 0;
 }
 

@@ -1,9 +1,11 @@
-/* Words the top of the panel: is my game blocked on the GPU, for how long, and behind whom? */
+/* Words the top of the panel: which game, where its frames go, and what limits it. */
 #include "content.h"
 
 #include "view/gauge_text.h"
 
 #include <string.h>
+
+#define SMALLEST_BUDGET_PART 0.01
 
 bool has_visible_waits(const struct client_figures *client)
 {
@@ -102,6 +104,20 @@ static void describe_verdict(struct phrase *phrase, const struct verdict *verdic
 		phrase_add_client(phrase, &verdict->held_up_by, SPAN_BOLD);
 }
 
+static void budget_bar_fill(struct budget_bar *bar, const struct frame_budget *budget)
+{
+	double whole = 0, sum = 0;
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		whole += (double)budget->ns[cause];
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
+		sum += (double)budget->ns[cause];
+		if ((double)budget->ns[cause] > whole * SMALLEST_BUDGET_PART)
+			bar->parts[bar->count++] = (struct budget_part){ cause, budget->ns[cause],
+									 series_point(sum, whole) };
+	}
+}
+
 void headline_fill(struct headline *headline, const struct snapshot *snapshot)
 {
 	const struct client_figures *client = snapshot->headline;
@@ -115,77 +131,11 @@ void headline_fill(struct headline *headline, const struct snapshot *snapshot)
 	phrase_add_client(&headline->title.left, &client->label, SPAN_BOLD);
 	if (client->has_exited)
 		phrase_add(&headline->title.left, INK_DIM, " exited");
-	if (snapshot->waits_measured && has_visible_waits(client))
+	if (client->frame_budget.frames > 0)
+		budget_bar_fill(&headline->budget, &client->frame_budget);
+	else if (snapshot->waits_measured && has_visible_waits(client))
 		set_blocked_share(&headline->share, snapshot);
 	else
 		set_substitute(&headline->share, snapshot);
 	describe_verdict(&headline->verdict, &snapshot->verdict);
-}
-
-static void describe_blame(struct phrase *phrase, const struct blame_list *behind)
-{
-	const struct blame *first = &behind->items[0];
-	bool is_estimated = first->ns >= 0;
-
-	phrase_add(phrase, INK_TEXT, is_estimated ? ", behind " : "; ");
-	phrase_add_client(phrase, &first->client, SPAN_BOLD);
-	if (is_estimated)
-		phrase_add(phrase, INK_DIM, " (est. %s)", format_duration(first->ns).text);
-	else if (first->busy_share > 0)
-		phrase_add(phrase, INK_DIM, " (%s busy)",
-			   format_share(first->busy_share, SHARE_WHOLE).text);
-	if (behind->count == 2) {
-		phrase_add(phrase, INK_DIM, " and ");
-		phrase_add_client(phrase, &behind->items[1].client, 0);
-	} else if (behind->count > 2) {
-		phrase_add(phrase, INK_DIM, " and %zu more", behind->count - 1);
-	}
-	if (!is_estimated)
-		phrase_add(phrase, INK_DIM, " also had work queued");
-}
-
-void describe_stall(struct phrase *phrase, const struct stall *stall)
-{
-	phrase_add(phrase, INK_TEXT, "%s stall", format_duration(stall->duration_ns).text);
-	if (stall->behind.count > 0)
-		describe_blame(phrase, &stall->behind);
-}
-
-static void describe_age(struct phrase *phrase, double seconds)
-{
-	if (seconds < 1)
-		phrase_add(phrase, INK_DIM, "just now");
-	else if (seconds < 120)
-		phrase_add(phrase, INK_DIM, "%lld s ago", (long long)seconds);
-	else if (seconds < 7200)
-		phrase_add(phrase, INK_DIM, "%lld min ago", (long long)(seconds / 60));
-	else
-		phrase_add(phrase, INK_DIM, "%lld h ago", (long long)(seconds / 3600));
-}
-
-void stall_line_fill(struct line *line, const struct snapshot *snapshot)
-{
-	const struct stall *stall = &snapshot->latest_stall;
-
-	if (!snapshot->waits_measured)
-		return;
-	if (stall->duration_ns <= 0) {
-		phrase_add(&line->left, INK_DIM, "No stalls seen");
-		return;
-	}
-	describe_stall(&line->left, stall);
-
-	int64_t now_ns = add_saturating(snapshot->start_ns, snapshot->duration_ns);
-	int64_t end_ns = add_saturating(stall->start_ns, stall->duration_ns);
-
-	describe_age(&line->right, ((double)now_ns - (double)end_ns) / NS_PER_S);
-}
-
-void news_fill(struct news *news, const struct snapshot *snapshot)
-{
-	const struct stall *stall = &snapshot->latest_stall;
-
-	if (stall->duration_ns > 0 &&
-	    add_saturating(stall->start_ns, stall->duration_ns) > snapshot->start_ns - 4 * NS_PER_S)
-		describe_stall(&news->title, stall);
 }

@@ -275,19 +275,23 @@ static void choose_columns(struct table *table, const struct snapshot *snapshot)
 	}
 }
 
-void table_fill(struct table *table, const struct snapshot *snapshot, const struct budget *budget)
+void table_fill(struct table *table, const struct snapshot *snapshot,
+		const struct allowance *allowance)
 {
 	const struct client_figures *chosen[CLIENT_ROW_LIMIT];
+	/* Hitches lead, and take the room of a row. */
+	size_t rows = (size_t)min_i64((int64_t)allowance->client_rows,
+				      CLIENT_ROW_LIMIT - snapshot->paths_measured);
 	/* The sum of the others takes a client's place, so there are never "1 others". */
-	bool has_others = snapshot->client_count > budget->client_rows;
-	size_t count = choose_clients(chosen, budget->client_rows - has_others, snapshot);
+	bool has_others = snapshot->client_count > rows;
+	size_t count = choose_clients(chosen, rows - has_others, snapshot);
 
 	choose_columns(table, snapshot);
 	if (!memchr(table->has_column, true, sizeof(table->has_column)))
 		return;
 	for (size_t i = 0; i < count; i++) {
 		add_client(table, snapshot, chosen[i]);
-		if (chosen[i] == snapshot->headline && budget->view.sections & SECTION_THREADS)
+		if (chosen[i] == snapshot->headline && allowance->view.sections & SECTION_THREADS)
 			add_threads(table, snapshot);
 	}
 	if (has_others)

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum source { OF_GAUGE, AS_FRAME_RATE, AS_FRAME_TIME, OF_WAITS };
+enum source { OF_GAUGE, AS_FRAME_RATE, AS_FRAME_TIME, OF_HITCHES, OF_WAITS };
 
 struct field {
 	const char *group; /* neighbours of one group name it once */
@@ -22,9 +22,10 @@ struct field {
 /* clang-format off */
 #define FIELDS(ROW) \
 	ROW("fps", "frames a second", "", "", RATE(frame_mean_ns)) \
-	ROW("frame-time", "the latest frame's length", "", "", TIME(frame_mean_ns)) \
+	ROW("frame-time", "their mean length, over the latest interval", "", "", TIME(frame_mean_ns)) \
 	ROW("low-1", "the rate of the slowest 1% of frames", "", "1% low", RATE(frame_low_ns)) \
-	ROW("blocked", "the share of time blocked on the GPU", "", "blocked", "100%", .source = OF_WAITS) \
+	ROW("hitches", "how many there have been", "", "hitches", "00", .source = OF_HITCHES) \
+	ROW("blocked", "the share of time blocked on the GPU", "", "", "100%", .source = OF_WAITS) \
 	ROW("gpu-load", "how busy the game's GPU is", "GPU", "", GAUGE("100%", GAUGE_BUSY)) \
 	ROW("gpu-clock", "its clock", "GPU", "", GAUGE("0000 MHz", GAUGE_FREQUENCY)) \
 	ROW("gpu-temp", "its temperature", "GPU", "", GAUGE("00 °C", GAUGE_TEMPERATURE)) \
@@ -54,6 +55,10 @@ static const char *const *const default_fields[LAYOUT_COUNT] = {
 	[LAYOUT_MINIMAL] = (const char *const[]){ "fps", "frame-time", NULL },
 	[LAYOUT_BAR] = (const char *const[]){
 		"fps", "frame-time", "low-1", "gpu-load", "cpu-load", NULL },
+};
+/* The frame budget takes the blocked share's place in the headline, and tells of the CPU. */
+static const char *const beside_budget[] = {
+	"fps", "frame-time", "low-1", "gpu-load", "gpu-clock", "gpu-temp", "cpu-load", "blocked", NULL,
 };
 /* clang-format on */
 
@@ -94,6 +99,16 @@ static bool read_frames(struct figure *figure, const struct field *field,
 	return client->frames >= 0 && ns > 0;
 }
 
+static bool read_hitches(struct figure *figure, const struct client_figures *client)
+{
+	int64_t count = 0;
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		count = add_saturating(count, client->run_hitch_causes[cause].count);
+	figure->value = format_count(count);
+	return client->hitches >= 0 || count > 0;
+}
+
 static bool read_waits(struct figure *figure, const struct snapshot *snapshot)
 {
 	const struct client_figures *client = snapshot->headline;
@@ -103,7 +118,7 @@ static bool read_waits(struct figure *figure, const struct snapshot *snapshot)
 	figure->value = format_share(client->only_helpers_wait ? client->blocked_ns
 							       : client->direct_blocked_ns,
 				     snapshot->duration_ns);
-	figure->label = blocked_name(client);
+	figure->label = client->only_helpers_wait ? "GPU work outstanding" : "blocked on GPU";
 	/* The game may be blocked where no event shows it, so this is never "0%". */
 	if (strcmp(figure->value.text, "0%") == 0)
 		figure->value = (struct short_text){ "–" };
@@ -124,6 +139,8 @@ static bool read_field(struct figure *figure, const struct field *field,
 	}
 	if (!snapshot->headline)
 		return false;
+	if (field->source == OF_HITCHES)
+		return read_hitches(figure, snapshot->headline);
 	return field->source == OF_WAITS ? read_waits(figure, snapshot)
 					 : read_frames(figure, field, snapshot->headline);
 }
@@ -134,11 +151,19 @@ static void add_figure(struct figures *figures, const struct field *field,
 	figures->count += read_field(&figures->items[figures->count], field, snapshot);
 }
 
+static const char *const *defaults_of(enum panel_layout layout, const struct client_figures *client)
+{
+	return layout == LAYOUT_FULL && client && client->frame_budget.frames > 0
+		       ? beside_budget
+		       : default_fields[layout];
+}
+
 void figures_fill(struct figures *figures, const struct snapshot *snapshot,
 		  const struct panel_settings *settings)
 {
 	const struct field_list *list = &settings->fields;
-	const char *const *defaults = list->is_chosen ? NULL : default_fields[settings->layout];
+	const char *const *defaults =
+		list->is_chosen ? NULL : defaults_of(settings->layout, snapshot->headline);
 
 	for (size_t i = 0; defaults ? defaults[i] != NULL : i < list->count; i++) {
 		add_figure(figures, defaults ? field_named(defaults[i]) : &fields[list->items[i]],

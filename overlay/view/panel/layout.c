@@ -1,14 +1,18 @@
 /* The full layout, top to bottom, and the pieces that the other layouts share. */
 #include "layout.h"
 
+#include <string.h>
+
 enum {
 	MARGIN = 14,
 	GAP = 10,
-	SHARE_LEFT = 160,
+	HEADLINE_HEIGHT = 35,
+	BESIDE_LEAD = 140,
 	SHARE_WIDTH = 190,
+	NARROWEST_BUDGET = 120,
 	NARROWEST_VERDICT = 110,
 	GRAPH_HEIGHT = 74,
-	GRAPH_GUTTER = 52,
+	GRAPH_GUTTER = 68,
 	TILE_HEIGHT = 36,
 	TILES_ACROSS = 2,
 };
@@ -85,29 +89,118 @@ static int place_share(const struct layout *layout, struct slot slot, const stru
 	return caption.left + scene_add_text(layout->scene, caption, INK_DIM, share->caption);
 }
 
+void layout_cause_box(const struct layout *layout, struct box box, enum cause cause, int64_t ns)
+{
+	struct slot slot = { box.left + px(layout, 4), box.right - px(layout, 2),
+			     box.bottom - px(layout, 4), FACE_SMALL, ANCHOR_LEFT };
+	struct phrase name = { 0 }, whole = { 0 };
+
+	phrase_add(&name, INK_BACKGROUND, "%s", cause_label(cause));
+	phrase_add(&whole, INK_BACKGROUND, "%s %s", cause_label(cause),
+		   format_hitch_length(ns).text);
+	scene_add_plate(layout->scene, box, px(layout, 2), ink_of_cause(cause), 1);
+	if (scene_measure(layout->scene, FACE_SMALL, &whole) <= slot.right - slot.left)
+		scene_add_phrase(layout->scene, slot, &whole);
+	else if (scene_measure(layout->scene, FACE_SMALL, &name) <= slot.right - slot.left)
+		scene_add_phrase(layout->scene, slot, &name);
+}
+
+/* The bar stands on the baseline. Returns the line above it. */
+static struct slot place_budget(const struct layout *layout, struct slot slot,
+				const struct headline *headline)
+{
+	static const char caption[] = "usual frame";
+	struct box box = { slot.left, slot.baseline - px(layout, 12), 0,
+			   slot.baseline + px(layout, 3) };
+	int width = slot.right - slot.left, gap = px(layout, 1);
+
+	for (size_t i = 0; i < headline->budget.count; i++) {
+		const struct budget_part *part = &headline->budget.parts[i];
+
+		box.right = slot.left + width * part->end / SERIES_TOP;
+		layout_cause_box(layout, box, part->cause, part->ns);
+		box.left = box.right + gap;
+	}
+	slot.baseline -= px(layout, 17);
+
+	struct slot small = slot;
+
+	small.face = FACE_SMALL;
+	if (fonts_width(layout->scene->fonts, FACE_SMALL, caption) + px(layout, GAP) +
+		    scene_measure(layout->scene, FACE_BODY, &headline->verdict) <=
+	    width)
+		scene_add_text(layout->scene, small, INK_DIM, caption);
+	return slot;
+}
+
 /* What was measured leads: the first field, else the client's share, else any other field. */
 static void place_figures(struct layout *layout, const struct content *content)
 {
 	const struct figures *figures = &content->figures;
-	const struct share *share = &content->headline.share;
-	bool has_share = share->value.text[0];
-	struct slot slot = next_line(layout, 33, FACE_BODY);
+	const struct headline *headline = &content->headline;
+	bool has_share = headline->share.value.text[0], has_budget = headline->budget.count > 0;
+	struct slot slot = next_line(layout, HEADLINE_HEIGHT, FACE_BODY);
 	size_t placed = 0;
 
 	if (figures->has_first || (figures->count > 0 && !has_share)) {
 		placed = layout_lead(layout, &slot, figures);
 		slot.left = (int)max_i64(slot.left + px(layout, GAP),
-					 layout->left + px(layout, SHARE_LEFT));
+					 layout->left + px(layout, BESIDE_LEAD));
 	}
+	if (has_budget && slot.right - slot.left >= px(layout, NARROWEST_BUDGET))
+		slot = place_budget(layout, slot, headline);
 	if (has_share &&
 	    (placed == 0 || slot.right - slot.left >= px(layout, SHARE_WIDTH + NARROWEST_VERDICT)))
-		slot.left = place_share(layout, slot, share) + px(layout, GAP);
+		slot.left = place_share(layout, slot, &headline->share) + px(layout, GAP);
 	slot.anchor = ANCHOR_RIGHT;
-	scene_add_phrase(layout->scene, slot, &content->headline.verdict);
-	if (placed == 0 && !has_share && content->headline.verdict.count == 0)
-		layout->y -= px(layout, 33);
-	layout->y += px(layout, 2);
+	scene_add_phrase(layout->scene, slot, &headline->verdict);
+	if (placed == 0 && !has_share && !has_budget && headline->verdict.count == 0)
+		layout->y -= px(layout, HEADLINE_HEIGHT);
+	layout->y += px(layout, 3);
 	layout_figure_lines(layout, figures, placed);
+	layout_paragraph(layout, NULL, headline->why_no_frames, INK_TEXT, WARNING_LINE_LIMIT);
+}
+
+/* A band as wide as each hitch is long, from the top of `box` to its foot. */
+static void place_hitch_bands(const struct layout *layout, struct box box,
+			      const struct graph *graph, double opacity)
+{
+	int width = box.right - box.left;
+	int half = (int)max_i64(width / (HISTORY_BINS - 1) * 2 / 3, px(layout, 1));
+
+	for (int i = 0; i < HISTORY_BINS; i++) {
+		const struct hitch_mark *mark = &graph->hitches[i];
+		struct box band = box;
+
+		if (mark->us == 0)
+			continue;
+		band.left += width * mark->first_bin / (HISTORY_BINS - 1) - half;
+		band.right = box.left + width * i / (HISTORY_BINS - 1) + half + 1;
+		scene_add_plate(layout->scene, box_intersection(band, box), 0, mark->ink, opacity);
+	}
+}
+
+void layout_plot(const struct layout *layout, struct box box, const struct graph *graph,
+		 size_t first_series)
+{
+	place_hitch_bands(layout, box, graph, 0.4);
+	for (size_t i = first_series; i < graph->chart.count; i++)
+		scene_add_series(layout->scene, box, &graph->chart.series[i]);
+	box.top = box.bottom - px(layout, 3);
+	place_hitch_bands(layout, box, graph, 1);
+}
+
+static void place_hitch_labels(struct layout *layout, struct box box, const struct graph *graph)
+{
+	struct hitch_label labels[HITCH_LABEL_LIMIT];
+	struct face_ruler ruler = scene_ruler(layout->scene, FACE_SMALL);
+	struct slot slot = next_line(layout, 9, FACE_SMALL);
+	size_t count = label_hitches(labels, graph, &ruler.ruler, box.right - box.left);
+
+	for (size_t i = 0; i < count; i++) {
+		slot.left = box.left + labels[i].left;
+		scene_add_text(layout->scene, slot, labels[i].ink, labels[i].text.text);
+	}
 }
 
 static void place_chart(const struct layout *layout, struct box box, const struct chart *chart)
@@ -126,13 +219,33 @@ static void place_stall_marks(const struct layout *layout, struct box box, const
 	}
 }
 
+/* To the right of `box`: the line's value, and from the foot up each series' name. */
+static void place_graph_labels(const struct layout *layout, struct box box,
+			       const struct graph *graph, int rule)
+{
+	struct slot slot = { box.right + px(layout, 4), layout->right, rule + px(layout, 4),
+			     FACE_SMALL, ANCHOR_LEFT };
+
+	scene_add_text(layout->scene, slot, INK_DIM, graph->rule_label.text);
+	slot.baseline = box.bottom - px(layout, 4);
+	for (size_t i = 0; i < graph->chart.count; i++) {
+		const struct series *series = &graph->chart.series[i];
+		const char *name = series->name, *space = strrchr(name, ' ');
+
+		/* Of "work outstanding", the last word must do. */
+		if (space &&
+		    fonts_width(layout->scene->fonts, FACE_SMALL, name) > slot.right - slot.left)
+			name = space + 1;
+		scene_add_text(layout->scene, slot, series->ink, name);
+		slot.baseline -= px(layout, 12);
+	}
+}
+
 static void place_graph(struct layout *layout, const struct graph *graph)
 {
 	struct scene *scene = layout->scene;
-	int top = layout->y + px(layout, GAP), inset = px(layout, 6);
+	int top = layout->y + px(layout, GAP);
 	struct box box = { layout->left, top, layout->right, top + px(layout, GRAPH_HEIGHT) };
-	struct slot label = { box.left + inset, box.right - inset, top + px(layout, 13), FACE_SMALL,
-			      ANCHOR_LEFT };
 
 	layout->y = box.bottom + px(layout, 3);
 	scene_add_plate(scene, box, px(layout, 3), INK_TEXT, PLATE_OPACITY);
@@ -147,21 +260,23 @@ static void place_graph(struct layout *layout, const struct graph *graph)
 
 	int rule = box.bottom - (box.bottom - box.top) * graph->rule / SERIES_TOP;
 
-	/* The line's label has a gutter, or it would cover the newest stall. */
+	/* The labels have a gutter, or they would cover hitches. */
 	box.right -= px(layout, GRAPH_GUTTER);
 	scene_add_dashes(scene, (struct box){ box.left, rule, box.right, rule + px(layout, 0.7) },
 			 INK_TEXT, 0.28);
-	place_chart(layout, box, &graph->chart);
-	for (size_t i = graph->chart.count; i-- > 0;)
-		label.left += scene_add_text(scene, label, graph->chart.series[i].ink,
-					     graph->chart.series[i].name) +
-			      px(layout, GAP);
-	label.anchor = ANCHOR_RIGHT;
-	label.left = box.right + px(layout, 1);
-	label.right = layout->right - px(layout, 4);
-	label.baseline = rule + px(layout, 4);
-	scene_add_text(scene, label, INK_DIM, graph->rule_label.text);
+	layout_plot(layout, box, graph, 0);
+	place_graph_labels(layout, box, graph, rule);
 	place_stall_marks(layout, box, graph->has_stall);
+	if (graph->marks_hitches)
+		place_hitch_labels(layout, box, graph);
+}
+
+static void place_tally(struct layout *layout, const struct tally *tally)
+{
+	struct face_ruler ruler = scene_ruler(layout->scene, FACE_SMALL);
+
+	scene_add_phrase(layout->scene, next_line(layout, 16, FACE_SMALL),
+			 tally_within(tally, &ruler.ruler, layout->right - layout->left));
 }
 
 static void place_tiles(struct layout *layout, const struct tile *tiles, size_t count)
@@ -259,10 +374,12 @@ int layout_full(struct scene *scene, const struct content *content, int width, i
 	place_figures(&layout, content);
 	if (content->graph.is_shown)
 		place_graph(&layout, &content->graph);
-	if (content->stall.left.count > 0)
-		layout_line(&layout, next_line(&layout, 21, FACE_BODY), &content->stall);
+	if (content->latest.left.count > 0)
+		layout_line(&layout, next_line(&layout, 21, FACE_BODY), &content->latest);
+	if (content->tally.count > 0)
+		place_tally(&layout, &content->tally);
 	if (content->table.row_count > 0) {
-		if (content->stall.left.count > 0 || !content->graph.is_shown)
+		if (content->latest.left.count > 0 || !content->graph.is_shown)
 			layout_divider(&layout);
 		layout_table(&layout, &content->table);
 	}

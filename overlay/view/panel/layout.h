@@ -32,6 +32,13 @@ void layout_line(const struct layout *layout, struct slot slot, const struct lin
 void layout_divider(struct layout *layout);
 void layout_meter(const struct layout *layout, struct box box, int16_t point, enum ink ink);
 
+/* In the cause's colour, with as much of its name and length as fits. */
+void layout_cause_box(const struct layout *layout, struct box box, enum cause cause, int64_t ns);
+
+/* The graph's hitches, and its series from this one on. */
+void layout_plot(const struct layout *layout, struct box box, const struct graph *graph,
+		 size_t first_series);
+
 /* Small text, wrapped, after a `sign` unless that is NULL. */
 void layout_paragraph(struct layout *layout, const char *sign, const char *text, enum ink ink,
 		      int line_limit);

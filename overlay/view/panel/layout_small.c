@@ -18,8 +18,7 @@ static void place_small_graph(const struct layout *layout, struct box box,
 			      const struct graph *graph)
 {
 	scene_add_plate(layout->scene, box, px(layout, 2), INK_TEXT, PLATE_OPACITY);
-	if (graph->chart.count > 0)
-		scene_add_series(layout->scene, box, &graph->chart.series[graph->chart.count - 1]);
+	layout_plot(layout, box, graph, graph->chart.count - 1);
 }
 
 int layout_minimal(struct scene *scene, const struct content *content, int width)
@@ -55,7 +54,8 @@ int layout_minimal(struct scene *scene, const struct content *content, int width
 		scene_add_phrase(scene, next_line(&layout, 21, FACE_BODY), &content->news.title);
 		layout_paragraph(&layout, NULL, content->news.detail, INK_TEXT, NEWS_LINE_LIMIT);
 	}
-	layout_paragraph(&layout, NULL, content->advice, INK_DIM, WARNING_LINE_LIMIT);
+	layout_paragraph(&layout, NULL, content->headline.why_no_frames, INK_DIM,
+			 WARNING_LINE_LIMIT);
 	layout_paragraph(&layout, NULL, content->message, content->message_ink, MESSAGE_LINE_LIMIT);
 	return layout.y + px(&layout, MARGIN);
 }

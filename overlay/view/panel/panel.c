@@ -147,14 +147,14 @@ static struct size compose(struct panel *panel, struct scene *scene,
 			   const struct snapshot *snapshot, const struct panel_view *view,
 			   const struct panel_style *style)
 {
-	struct budget budget = budget_in_full(view);
+	struct allowance allowance = allowance_in_full(view);
 	struct size size;
 
 	do {
-		content_fill(&panel->content, snapshot, &budget);
+		content_fill(&panel->content, snapshot, &allowance);
 		size = lay_out(scene, &panel->content, style->max_width, 0);
 	} while ((size.height == 0 || size.height != within(size.height, style->max_height)) &&
-		 budget_reduce(&budget, view));
+		 allowance_reduce(&allowance, view));
 	size.width = within(size.width, style->max_width);
 	size.height = within(size.height, style->max_height);
 	if (panel->content.layout != LAYOUT_FULL) {

@@ -11,6 +11,7 @@ enum {
 	WIDEST_NAME = 40,
 	GRAPH_LEVELS = 2,
 	SPARK_CELLS = 12,
+	BUDGET_CELLS = 20,
 	GAP = 2,
 };
 
@@ -181,6 +182,32 @@ static void put_figures(struct screen *screen, const struct figures *figures, bo
 	}
 }
 
+/* Without colour the parts of a bar would look alike, so there are only their words. */
+static void put_budget(struct screen *screen, const struct budget_bar *bar)
+{
+	put_text(screen, INK_DIM, "usual frame ", screen->columns);
+
+	int left = screen->column;
+
+	for (size_t i = 0; i < bar->count && screen->uses_colour; i++) {
+		int end = left + (BUDGET_CELLS * bar->parts[i].end + SERIES_TOP / 2) / SERIES_TOP;
+		struct phrase blocks = { 0 };
+
+		for (int column = screen->column; column < end; column++)
+			phrase_add_styled(&blocks, ink_of_cause(bar->parts[i].cause), 0, "█");
+		put(screen, &blocks, screen->columns);
+	}
+	for (size_t i = 0; i < bar->count; i++) {
+		struct phrase words = { 0 };
+
+		phrase_add(&words, ink_of_cause(bar->parts[i].cause), "%s",
+			   cause_label(bar->parts[i].cause));
+		phrase_add(&words, INK_TEXT, " %s", format_hitch_length(bar->parts[i].ns).text);
+		move_to(screen, screen->column + (i ? GAP : 1));
+		put(screen, &words, screen->columns);
+	}
+}
+
 static void put_headline(struct screen *screen, const struct content *content)
 {
 	const struct headline *headline = &content->headline;
@@ -200,7 +227,18 @@ static void put_headline(struct screen *screen, const struct content *content)
 			phrase_add_item(&share, INK_DIM, "%s",
 					phrase_text(&headline->share.aside, 0));
 	}
-	put_pair(screen, &share, &headline->verdict);
+	if (headline->budget.count > 0) {
+		int verdict_left = screen->columns - phrase_width(&headline->verdict, &cells);
+
+		put_budget(screen, &headline->budget);
+		if (headline->verdict.count > 0 && screen->column + GAP <= verdict_left)
+			move_to(screen, verdict_left);
+		else
+			end_line(screen);
+		put_line(screen, &headline->verdict);
+	} else {
+		put_pair(screen, &share, &headline->verdict);
+	}
 }
 
 static void put_stall_marks(struct screen *screen, const bool *has_stall, int left, int width)
@@ -212,6 +250,18 @@ static void put_stall_marks(struct screen *screen, const bool *has_stall, int le
 			continue;
 		move_to(screen, left + cell);
 		put_text(screen, INK_WARNING, "▲", screen->columns);
+	}
+	end_line(screen);
+}
+
+static void put_hitch_labels(struct screen *screen, const struct graph *graph, int left)
+{
+	struct hitch_label labels[HITCH_LABEL_LIMIT];
+	size_t count = label_hitches(labels, graph, &cells, screen->columns - left);
+
+	for (size_t i = 0; i < count; i++) {
+		move_to(screen, left + labels[i].left);
+		put_text(screen, labels[i].ink, labels[i].text.text, screen->columns);
 	}
 	end_line(screen);
 }
@@ -245,7 +295,10 @@ static void put_graph(struct screen *screen, const struct graph *graph)
 			end_line(screen);
 		}
 	}
-	put_stall_marks(screen, graph->has_stall, left, screen->columns - left);
+	if (graph->marks_hitches)
+		put_hitch_labels(screen, graph, left);
+	else
+		put_stall_marks(screen, graph->has_stall, left, screen->columns - left);
 }
 
 struct grid {
@@ -377,7 +430,7 @@ static void put_small(struct screen *screen, const struct content *content)
 		return;
 	put_line(screen, &content->news.title);
 	put_paragraph(screen, "", content->news.detail, INK_TEXT, WARNING_LINE_LIMIT);
-	put_paragraph(screen, "", content->advice, INK_DIM, WARNING_LINE_LIMIT);
+	put_paragraph(screen, "", content->headline.why_no_frames, INK_DIM, WARNING_LINE_LIMIT);
 	put_paragraph(screen, "", content->message, content->message_ink, MESSAGE_LINE_LIMIT);
 }
 
@@ -389,9 +442,11 @@ static int put_content(struct screen screen, const struct content *content)
 		return screen.row;
 	}
 	put_headline(&screen, content);
+	put_paragraph(&screen, "", content->headline.why_no_frames, INK_TEXT, WARNING_LINE_LIMIT);
 	if (content->graph.is_shown)
 		put_graph(&screen, &content->graph);
-	put_pair(&screen, &content->stall.left, &content->stall.right);
+	put_pair(&screen, &content->latest.left, &content->latest.right);
+	put_line(&screen, tally_within(&content->tally, &cells, screen.columns));
 	if (content->table.row_count > 0)
 		put_table(&screen, &content->table);
 	if (content->tile_count > 0)
@@ -414,7 +469,7 @@ void panel_write_text(FILE *out, const struct snapshot *snapshot, const struct p
 		      int columns, int rows, bool uses_colour)
 {
 	struct content *content = allocate(1, sizeof(*content));
-	struct budget budget = budget_in_full(view);
+	struct allowance allowance = allowance_in_full(view);
 	struct screen screen = {
 		.columns = columns > 0 && columns < WIDEST ? columns : WIDEST,
 		.rows = rows > 0 ? rows : INT_MAX,
@@ -423,8 +478,8 @@ void panel_write_text(FILE *out, const struct snapshot *snapshot, const struct p
 	};
 
 	do
-		content_fill(content, snapshot, &budget);
-	while (put_content(screen, content) > screen.rows && budget_reduce(&budget, view));
+		content_fill(content, snapshot, &allowance);
+	while (put_content(screen, content) > screen.rows && allowance_reduce(&allowance, view));
 	screen.out = out;
 	put_content(screen, content);
 	free(content);

@@ -1,5 +1,6 @@
 #include "tests/support/unit.h"
 
+#include "overlay/cli/options/panel_values.h"
 #include "overlay/view/draw/palette.h"
 #include "tests/support/demo_run.h"
 #include "tests/support/odd_snapshot.h"
@@ -174,28 +175,185 @@ static struct account *play_frames(int64_t until_us, int64_t slow_us)
 	return account;
 }
 
-TEST(a_slow_frame_its_blocked_time_and_its_stall_line_up)
+static cairo_rectangle_int_t find_in_rows(cairo_surface_t *surface, enum ink ink, int top, int rows)
+{
+	return find_colour_in(surface, ink_pixel(ink, 1),
+			      (cairo_rectangle_int_t){ 0, top, area_of(surface).width, rows });
+}
+
+TEST(a_slow_frame_its_blocked_time_and_its_mark_line_up)
 {
 	struct account *account = play_frames(12000000, 9020000);
 	const struct snapshot *snapshot = story_interval(account, 12000000);
 	struct panel *panel = new_panel();
-	cairo_surface_t *surface = panel_draw(panel, snapshot, &compact, &doubled).surface;
-	cairo_rectangle_int_t mark = find_colour(surface, ink_pixel(INK_WARNING, 1));
-	int middle = mark.x + mark.width / 2, width = area_of(surface).width;
-	/* Over the ordinary frames and under the legend, only the spike is left. */
-	cairo_rectangle_int_t band = { 0, mark.y - 100, width * 85 / 100, 40 };
-	uint32_t colours[] = { ink_pixel(INK_TEXT, 1),
-			       ink_pixel(ink_of_colour(snapshot->headline->label.colour), 1) };
+	struct panel_view view = { .sections = SECTION_GRAPH };
+	cairo_surface_t *surface = panel_draw(panel, snapshot, &view, &doubled).surface;
+	/* The foot of its band, and its length under that. */
+	cairo_rectangle_int_t mark =
+		find_colour(surface, ink_pixel(ink_of_cause(CAUSE_UNKNOWN), 1));
+	cairo_rectangle_int_t foot = find_in_rows(surface, ink_of_cause(CAUSE_UNKNOWN), mark.y, 2);
+	int middle = foot.x + foot.width / 2, width = area_of(surface).width;
+	/* Over the ordinary frames, only the spike is left. */
+	cairo_rectangle_int_t band = { 0, mark.y - 90, width * 80 / 100, 30 };
+	enum ink inks[] = { INK_TEXT, ink_of_cause(CAUSE_GPU) };
 
-	assert_in_range(middle, width * 65 / 100, width * 68 / 100);
-	for (size_t i = 0; i < ARRAY_LENGTH(colours); i++) {
-		cairo_rectangle_int_t spike = find_colour_in(surface, colours[i], band);
+	assert_in_range(middle, width * 62 / 100, width * 66 / 100);
+	assert_in_range(mark.width, 50, 70);
+	assert_in_range(mark.x + mark.width / 2, middle - 3, middle + 3);
+	for (size_t i = 0; i < ARRAY_LENGTH(inks); i++) {
+		cairo_rectangle_int_t spike = find_colour_in(surface, ink_pixel(inks[i], 1), band);
 
 		assert_in_range(spike.width, 1, 20);
 		assert_in_range(spike.x + spike.width / 2, middle - 2, middle + 2);
 	}
+	assert_int_equal(find_colour(surface, ink_pixel(INK_WARNING, 1)).width, 0);
 	panel_destroy(panel);
 	story_end(account);
+}
+
+static cairo_rectangle_int_t find_cause(cairo_surface_t *surface, enum cause cause)
+{
+	return find_colour(surface, ink_pixel(ink_of_cause(cause), 1));
+}
+
+TEST(every_layout_marks_each_hitch_in_its_causes_colour)
+{
+	struct snapshot *snapshot = demo_snapshot_at(12000);
+	struct panel *panel = new_panel();
+	struct panel_view view = { .sections = SECTION_GRAPH };
+
+	for (; view.settings.layout < LAYOUT_COUNT; view.settings.layout++) {
+		cairo_surface_t *surface = panel_draw(panel, snapshot, &view, &doubled).surface;
+		cairo_rectangle_int_t shader = find_cause(surface, CAUSE_SHADER);
+		cairo_rectangle_int_t disk = find_cause(surface, CAUSE_DISK);
+
+		assert_true(shader.width > 0 && disk.width > 0);
+		assert_true(shader.x + shader.width < disk.x);
+		assert_true(disk.x + disk.width < find_cause(surface, CAUSE_PREEMPTED).x);
+		assert_int_equal(find_cause(surface, CAUSE_MEMORY).width, 0);
+	}
+	panel_destroy(panel);
+	snapshot_destroy(snapshot);
+}
+
+TEST(the_bar_of_a_usual_frame_is_divided_as_the_frame_is)
+{
+	struct client_figures client = {
+		.frame_budget = { 9, MS(16),
+				  .ns = { [CAUSE_CPU] = MS(4), [CAUSE_DISPLAY] = MS(12) } }
+	};
+	struct snapshot snapshot = { .clients = &client, .client_count = 1, .headline = &client };
+	struct panel *panel = new_panel();
+	cairo_surface_t *surface = panel_draw(panel, &snapshot, &compact, &plain).surface;
+	cairo_rectangle_int_t cpu = find_cause(surface, CAUSE_CPU);
+	cairo_rectangle_int_t display = find_cause(surface, CAUSE_DISPLAY);
+
+	assert_true(cpu.width > 50);
+	assert_in_range(display.width, 3 * cpu.width - 5, 3 * cpu.width + 5);
+	assert_in_range(display.x - cpu.x - cpu.width, 1, 2);
+	assert_int_equal(display.y, cpu.y);
+	panel_destroy(panel);
+}
+
+TEST(the_small_layouts_are_small_and_minimal_grows_only_to_speak)
+{
+	struct snapshot *snapshot = demo_snapshot_at(7000);
+	struct panel *panel = new_panel();
+	struct panel_view view = full;
+	cairo_rectangle_int_t sizes[2][LAYOUT_COUNT];
+
+	for (int is_late = 0; is_late < 2; is_late++, snapshot->start_ns += MS(5000))
+		for (view.settings.layout = 0; view.settings.layout < LAYOUT_COUNT;
+		     view.settings.layout++)
+			sizes[is_late][view.settings.layout] =
+				area_of(panel_draw(panel, snapshot, &view, &plain).surface);
+	assert_in_range(sizes[0][LAYOUT_MINIMAL].width, 100, 260);
+	assert_int_equal(sizes[1][LAYOUT_MINIMAL].width, sizes[0][LAYOUT_MINIMAL].width);
+	assert_in_range(sizes[1][LAYOUT_MINIMAL].height, 30, 50);
+	assert_in_range(sizes[0][LAYOUT_MINIMAL].height, 70, 100);
+	assert_in_range(sizes[0][LAYOUT_BAR].height, 20, 30);
+	assert_memory_equal(&sizes[0][LAYOUT_BAR], &sizes[1][LAYOUT_BAR], sizeof(sizes[0][0]));
+	panel_destroy(panel);
+	snapshot_destroy(snapshot);
+}
+
+/* The box around all that is not the black ground. */
+static cairo_rectangle_int_t find_drawing(cairo_surface_t *surface)
+{
+	cairo_rectangle_int_t area = area_of(surface);
+	int left = area.width, top = area.height, right = 0, bottom = 0;
+
+	for (int y = 0; y < area.height; y++) {
+		for (int x = 0; x < area.width; x++) {
+			if (!(pixel_of(surface, x, y) & 0xffffff))
+				continue;
+			left = (int)min_i64(left, x);
+			top = (int)min_i64(top, y);
+			right = (int)max_i64(right, x + 1);
+			bottom = y + 1;
+		}
+	}
+	return (cairo_rectangle_int_t){ left, top, right - left, bottom - top };
+}
+
+TEST(a_small_size_drops_things_and_neither_clips_nor_shrinks)
+{
+	struct snapshot *snapshot = demo_snapshot_at(7000);
+	struct panel *panel = new_panel();
+	struct panel_view view = full;
+	struct error error;
+	uint64_t seed = 3;
+
+	snapshot->is_demo = false;
+	assert_true(read_colours(&view.settings.colours, "background=000000", &error));
+	for (int step = 0; step < 60; step++) {
+		struct panel_style style = { 1, 1, (int)random_between(&seed, 80, 560),
+					     (int)random_between(&seed, 26, step % 2 ? 120 : 500) };
+
+		view.settings.layout = random_next(&seed) % 2 ? LAYOUT_FULL : step % LAYOUT_COUNT;
+
+		cairo_surface_t *surface = panel_draw(panel, snapshot, &view, &style).surface;
+		cairo_rectangle_int_t area = area_of(surface), drawn = find_drawing(surface);
+
+		assert_true(area.width <= style.max_width && area.height <= style.max_height);
+		assert_true(drawn.width >= 40 && drawn.height >= 9);
+		assert_true(drawn.x >= 8 && drawn.x + drawn.width <= area.width - 8);
+		assert_true(drawn.y >= 3 && drawn.y + drawn.height <= area.height - 3);
+	}
+	panel_destroy(panel);
+	snapshot_destroy(snapshot);
+}
+
+TEST(colours_the_font_and_the_recording_mark_reach_every_layout)
+{
+	struct snapshot *snapshot = demo_snapshot_at(7000);
+	struct panel *panel = new_panel(), *other = new_panel();
+	struct panel_style opaque = { .scale = 2, .opacity = 1 };
+	struct panel_view view = full;
+	struct error error;
+
+	assert_false(read_colours(&view.settings.colours, "text=fff", &error));
+	assert_false(read_colours(&view.settings.colours, "txet=ffffff", &error));
+	assert_true(read_colours(&view.settings.colours,
+				 "Background = #202040, warning:FF0000 disk=00ffff", &error));
+	for (; view.settings.layout < LAYOUT_COUNT; view.settings.layout++) {
+		struct panel_view changed = view;
+		cairo_surface_t *surface = panel_draw(panel, snapshot, &view, &opaque).surface;
+
+		assert_int_equal(pixel_of(surface, 2, 24), 0xff202040);
+		assert_true(find_colour(surface, 0xff00ffff).width > 100);
+		assert_int_equal(find_cause(surface, CAUSE_DISK).width, 0);
+		assert_int_equal(find_colour(surface, 0xffff0000).width, 0);
+		changed.settings.font = "DejaVu Sans Mono";
+		assert_false(
+			are_equal(surface, panel_draw(other, snapshot, &changed, &opaque).surface));
+		changed.is_recording = true;
+		surface = panel_draw(other, snapshot, &changed, &opaque).surface;
+		assert_in_range(find_colour(surface, 0xffff0000).width, 40, 90);
+	}
+	panel_destroy(other);
+	panel_destroy(panel);
+	snapshot_destroy(snapshot);
 }
 
 TEST(a_hang_fills_the_graph)
@@ -207,7 +365,7 @@ TEST(a_hang_fills_the_graph)
 	const struct snapshot *snapshot = story_interval(account, 12000000);
 	struct panel *panel = new_panel();
 	cairo_surface_t *surface = panel_draw(panel, snapshot, &compact, &doubled).surface;
-	uint32_t colour = ink_pixel(ink_of_colour(snapshot->headline->label.colour), 1);
+	uint32_t colour = ink_pixel(ink_of_cause(CAUSE_GPU), 1);
 	cairo_rectangle_int_t strip = { 400, 0, 10, area_of(surface).height };
 	cairo_rectangle_int_t before = find_colour_in(surface, colour, strip);
 
@@ -293,7 +451,12 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(damage_alone_keeps_a_copy_equal_to_a_whole_draw),
 		cmocka_unit_test(a_long_lived_panel_equals_a_new_one_and_scales_as_a_whole),
-		cmocka_unit_test(a_slow_frame_its_blocked_time_and_its_stall_line_up),
+		cmocka_unit_test(a_slow_frame_its_blocked_time_and_its_mark_line_up),
+		cmocka_unit_test(every_layout_marks_each_hitch_in_its_causes_colour),
+		cmocka_unit_test(the_bar_of_a_usual_frame_is_divided_as_the_frame_is),
+		cmocka_unit_test(the_small_layouts_are_small_and_minimal_grows_only_to_speak),
+		cmocka_unit_test(a_small_size_drops_things_and_neither_clips_nor_shrinks),
+		cmocka_unit_test(colours_the_font_and_the_recording_mark_reach_every_layout),
 		cmocka_unit_test(a_hang_fills_the_graph),
 		cmocka_unit_test(lost_events_show_on_the_smallest_panel),
 		cmocka_unit_test(a_passing_row_does_not_make_the_panel_jump_but_a_key_does),

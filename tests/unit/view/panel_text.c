@@ -1,6 +1,7 @@
 /* The terminal and the pixels share every word and figure, so this checks both. */
 #include "tests/support/unit.h"
 
+#include "overlay/cli/options/panel_values.h"
 #include "tests/support/demo_run.h"
 #include "tests/support/odd_snapshot.h"
 #include "tests/support/story.h"
@@ -97,7 +98,7 @@ TEST(the_headline_and_the_row_give_the_interval_figures)
 	assert_shows("Racer.exe 100 100 410 ms 4.10 ms");
 	assert_shows("\n gfx 100\n");
 	assert_shows("display 100 Hz F6 hide");
-	assert_shows("No stalls seen");
+	assert_shows("No hitches");
 	assert_omits("DEMO");
 	assert_omits("MEMORY");
 	show(snapshot, &compact);
@@ -210,6 +211,88 @@ TEST(blame_claims_no_more_than_is_known)
 	behind->items[behind->count++].client.pid = 77;
 	show(&snapshot, &compact);
 	assert_shows("stall; obs (25% busy) and pid 77 also had work queued");
+}
+
+TEST(hitches_lead_with_their_causes_and_stalls_are_no_second_list)
+{
+	struct snapshot *snapshot = demo_snapshot_at(7000);
+
+	snapshot->latest_hitch.duration_ns = MS(81);
+	show(snapshot, &compact);
+	assert_shows("\n81 ms hitch: 68 ms reading from disk, in Loader just now\n");
+	assert_shows(" hitches so far: disk 72 ms · ");
+	assert_shows(" · shaders 42 ms");
+	assert_shows("\nusual frame CPU 4.2 ms GPU ");
+	assert_omits("stall");
+	assert_omits("▲");
+	write_text(snapshot, &compact, 36, 0, false);
+	assert_shows(" hitches so far: disk 72 ms\n");
+	snapshot->latest_hitch.is_open = true;
+	snapshot->latest_hitch.duration_ns = MS(2500);
+	show(snapshot, &compact);
+	assert_shows("\nFrozen for 2.50 s: 68 ms reading from disk, in Loader\n");
+	snapshot_destroy(snapshot);
+}
+
+static int64_t put_frames(struct account *account, int64_t at_us, int count, int64_t length_us)
+{
+	for (int i = 0; i < count; i++)
+		story_put(
+			account, at_us += length_us, game,
+			(struct event){ .kind = EVENT_FRAME, .frame.duration_ns = US(length_us) });
+	return at_us;
+}
+
+TEST(an_untraced_hitch_gets_no_cause_and_only_its_own_stall)
+{
+	struct account *account = begin_game();
+	int64_t at_us = put_frames(account, 0, 50, 10000);
+
+	story_wait(account, at_us + 1000, game, 25000);
+	at_us = put_frames(account, at_us, 1, 33000);
+	show(story_interval(account, at_us + 1), &compact);
+	assert_shows("\n33 ms hitch: 25.0 ms stall just now\n1 hitch so far, 33 ms in all\n");
+	at_us = put_frames(account, put_frames(account, at_us, 50, 10000), 1, 50000);
+	show(story_interval(account, at_us + 1), &compact);
+	assert_shows("\n50 ms hitch: cause not traced just now\n2 hitches so far, 83 ms in all\n");
+	story_end(account);
+}
+
+TEST(the_small_layouts_speak_of_a_hitch_for_a_few_seconds)
+{
+	struct snapshot *snapshot = demo_snapshot_at(7000);
+	struct panel_view minimal = full, bar = full;
+
+	minimal.settings.layout = LAYOUT_MINIMAL;
+	bar.settings.layout = LAYOUT_BAR;
+	bar.is_recording = true;
+	show(snapshot, &minimal);
+	assert_shows(" ms\n72 ms hitch\n68 ms reading from disk, in Loader\n");
+	write_text(snapshot, &bar, 0, 0, false);
+	assert_shows("● REC");
+	assert_shows("72 ms hitch: 68 ms");
+	assert_ptr_equal(strchr(shown, '\n'), shown + strlen(shown) - 1);
+	snapshot->start_ns += MS(5000);
+	show(snapshot, &minimal);
+	assert_omits("hitch");
+	show(snapshot, &bar);
+	assert_shows("GPU-bound\n");
+	snapshot_destroy(snapshot);
+}
+
+TEST(fields_come_in_the_order_asked_and_what_is_missing_takes_no_room)
+{
+	struct snapshot *snapshot = demo_snapshot_at(1000);
+	struct panel_view view = { .settings.layout = LAYOUT_MINIMAL };
+	struct error error;
+
+	assert_true(read_fields(&view.settings.fields,
+				"RAM, battery cpu_temp,cpu-clock,hitches,ram", &error));
+	show(snapshot, &view);
+	assert_string_equal(shown, "DEMO RAM 11.4 GiB CPU 61 °C 4650 MHz hitches 0\n");
+	assert_false(read_fields(&view.settings.fields, "fps,fsp", &error));
+	assert_non_null(strstr(error.text, "and battery"));
+	snapshot_destroy(snapshot);
 }
 
 TEST(steady_contention_shows_in_the_row_and_the_verdict)
@@ -375,6 +458,10 @@ int main(void)
 		cmocka_unit_test(with_frames_alone_there_is_no_table),
 		cmocka_unit_test(without_privilege_fdinfo_leads_and_one_line_says_why),
 		cmocka_unit_test(blame_claims_no_more_than_is_known),
+		cmocka_unit_test(hitches_lead_with_their_causes_and_stalls_are_no_second_list),
+		cmocka_unit_test(an_untraced_hitch_gets_no_cause_and_only_its_own_stall),
+		cmocka_unit_test(the_small_layouts_speak_of_a_hitch_for_a_few_seconds),
+		cmocka_unit_test(fields_come_in_the_order_asked_and_what_is_missing_takes_no_room),
 		cmocka_unit_test(steady_contention_shows_in_the_row_and_the_verdict),
 		cmocka_unit_test(rows_that_do_not_fit_are_summed_and_the_headline_stays),
 		cmocka_unit_test(clients_of_one_name_are_told_apart_by_pid),
