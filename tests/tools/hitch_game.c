@@ -7,7 +7,7 @@
  * With no HITCHES it plays steadily until it is ended. A period of 0 leaves it uncapped. FILE is
  * for it to write and read, on a real disk. It needs root, to outrank the machine's other work.
  */
-#include "input/x11.h"
+#include "tests/support/game_window.h"
 #include "tests/support/random.h"
 
 #include <arpa/inet.h>
@@ -18,17 +18,14 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <time.h>
 #include <unistd.h>
-#include <xcb/present.h>
 
-enum { SIDE = 64, FRAMES_BETWEEN = 6, FRAMES_BEFORE = 100, BLOCK = 1 << 20, FILE_BLOCKS = 32 };
+enum { FRAMES_BETWEEN = 6, FRAMES_BEFORE = 100, BLOCK = 1 << 20, FILE_BLOCKS = 32 };
 enum { PAGED_SIZE = 4 << 20 };
 
 #define WORK_NS (3 * NS_PER_MS)
@@ -44,7 +41,8 @@ struct worker {
 enum { JOB_WORKER, LOADER, COMPILER, THREAD_COUNT, SERVER = THREAD_COUNT, HOG, WORKER_COUNT };
 
 static struct worker *workers; /* in shared memory */
-static struct x11 x11;
+static struct game_window window;
+static int64_t period_ns;
 static int file_fd, socket_fd;
 static pid_t game_pid;
 static void *paged;
@@ -88,47 +86,29 @@ static void *serve(void *context)
 	return NULL;
 }
 
-static void compute(int64_t until_ns)
-{
-	volatile double value = 1;
-
-	while (monotonic_ns() < until_ns) {
-		for (int i = 0; i < 100; i++)
-			value = tgamma(2.5 + fmod(value, 1));
-	}
-}
-
-static void sleep_until(int64_t until_ns)
-{
-	struct timespec time = { until_ns / NS_PER_S, until_ns % NS_PER_S };
-
-	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL) != 0)
-		continue;
-}
-
 static void compile(int64_t until_ns)
 {
-	call(COMPILER, compute, until_ns);
+	call(COMPILER, game_compute_until, until_ns);
 }
 
 static void ask_server(int64_t until_ns)
 {
-	call(SERVER, compute, until_ns);
+	call(SERVER, game_compute_until, until_ns);
 }
 
 static void round_trip(void)
 {
-	free(xcb_get_input_focus_reply(x11.xcb, xcb_get_input_focus(x11.xcb), NULL));
+	free(xcb_get_input_focus_reply(window.x11.xcb, xcb_get_input_focus(window.x11.xcb), NULL));
 }
 
 static void grab_display(int64_t until_ns)
 {
-	xcb_grab_server(x11.xcb);
+	xcb_grab_server(window.x11.xcb);
 	round_trip();
 	sem_post(&workers[SERVER].done);
-	sleep_until(until_ns);
-	xcb_ungrab_server(x11.xcb);
-	xcb_flush(x11.xcb);
+	game_sleep_until(until_ns);
+	xcb_ungrab_server(window.x11.xcb);
+	xcb_flush(window.x11.xcb);
 }
 
 static void wait_for_display(int64_t until_ns)
@@ -172,7 +152,7 @@ static void lose_cpu(int64_t until_ns)
 
 	sched_getaffinity(0, sizeof(cpus), &cpus);
 	pin_to_first_of(&cpus);
-	begin(HOG, compute, until_ns);
+	begin(HOG, game_compute_until, until_ns);
 	while (sem_trywait(&workers[HOG].done) != 0)
 		sched_yield();
 	sched_setaffinity(0, sizeof(cpus), &cpus);
@@ -181,7 +161,7 @@ static void lose_cpu(int64_t until_ns)
 static void stop_game(int64_t until_ns)
 {
 	kill(game_pid, SIGSTOP);
-	sleep_until(until_ns);
+	game_sleep_until(until_ns);
 	kill(game_pid, SIGCONT);
 }
 
@@ -192,7 +172,7 @@ static void be_stopped(int64_t until_ns)
 
 static void send_packet(int64_t until_ns)
 {
-	sleep_until(until_ns);
+	game_sleep_until(until_ns);
 	check(send(socket_fd, "", 1, 0) == 1, "send");
 }
 
@@ -211,14 +191,14 @@ static const struct scene {
 	const char *cause, *culprit;
 	void (*job)(int64_t until_ns);
 } scenes[] = {
-	{ "cpu", NULL, compute },
+	{ "cpu", NULL, game_compute_until },
 	{ "shader", "dxvk-shader-h", compile },
 	{ "display", "", wait_for_display },
 	{ "disk", NULL, read_disk },
 	{ "memory", NULL, reclaim },
 	{ "preempted", "hog", lose_cpu },
 	{ "other_process", "game-server", ask_server },
-	{ "sleep", NULL, sleep_until },
+	{ "sleep", NULL, game_sleep_until },
 	{ "stopped", "", be_stopped },
 	{ "unknown", "", wait_for_network },
 };
@@ -226,13 +206,6 @@ static const struct scene {
 static void pass_to_loader(int64_t until_ns)
 {
 	call(LOADER, loader_job, until_ns);
-}
-
-static void connect_to_x(void)
-{
-	struct error error;
-
-	check(x11_connect(&x11, NULL, &error), error.text);
 }
 
 static void take_priority(int priority)
@@ -243,13 +216,14 @@ static void take_priority(int priority)
 
 static void start_process(int index)
 {
+	struct error error;
 	cpu_set_t cpus;
 
 	if (fork() != 0)
 		return;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (index == SERVER) {
-		connect_to_x();
+		check(x11_connect(&window.x11, NULL, &error), error.text);
 	} else {
 		sched_getaffinity(0, sizeof(cpus), &cpus);
 		pin_to_first_of(&cpus);
@@ -298,53 +272,27 @@ static void open_files(const char *path)
 	paged = mmap(NULL, PAGED_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 }
 
-struct screen {
-	xcb_window_t window;
-	xcb_pixmap_t pixmap;
-	int64_t period_ns, presented_ns;
-};
-
-static struct screen open_window(int64_t period_ns)
-{
-	struct screen screen = { xcb_generate_id(x11.xcb), xcb_generate_id(x11.xcb), period_ns, 0 };
-
-	xcb_create_window(x11.xcb, XCB_COPY_FROM_PARENT, screen.window, x11.screen->root, 0, 0,
-			  x11.screen->width_in_pixels, x11.screen->height_in_pixels, 0,
-			  XCB_WINDOW_CLASS_INPUT_OUTPUT, XCB_COPY_FROM_PARENT, XCB_CW_BACK_PIXEL,
-			  (uint32_t[]){ 0xff0000 });
-	xcb_create_pixmap(x11.xcb, x11.screen->root_depth, screen.pixmap, screen.window, SIDE,
-			  SIDE);
-	xcb_map_window(x11.xcb, screen.window);
-	return screen;
-}
-
-static void play_frames(struct screen *screen, int count)
+static void play_frames(int count)
 {
 	for (int i = 0; i < count; i++) {
-		compute(monotonic_ns() + WORK_NS);
-		sleep_until(screen->presented_ns + screen->period_ns);
-		screen->presented_ns = monotonic_ns();
-		xcb_present_pixmap(x11.xcb, screen->window, screen->pixmap, 0, XCB_NONE, XCB_NONE,
-				   0, 0, XCB_NONE, XCB_NONE, XCB_NONE, XCB_PRESENT_OPTION_ASYNC, 0,
-				   0, 0, 0, NULL);
-		xcb_flush(x11.xcb);
+		game_compute_until(monotonic_ns() + WORK_NS);
+		game_window_present(&window, period_ns);
 	}
 }
 
-static void play_hitch(struct screen *screen, const struct scene *scene, bool is_chained,
-		       int64_t length_ns)
+static void play_hitch(const struct scene *scene, bool is_chained, int64_t length_ns)
 {
-	int64_t start_ns = screen->presented_ns, until_ns = start_ns + length_ns - WORK_NS;
+	int64_t start_ns = window.presented_ns, until_ns = start_ns + length_ns - WORK_NS;
 
 	loader_job = scene->job;
 	if (is_chained)
 		call(JOB_WORKER, pass_to_loader, until_ns);
 	else
 		scene->job(until_ns);
-	play_frames(screen, 1);
+	play_frames(1);
 	printf("{\"start_ns\": %" PRId64 ", \"end_ns\": %" PRId64
 	       ", \"cause\": \"%s\", \"culprit\": \"%s\", \"chained\": %s}\n",
-	       start_ns, screen->presented_ns, scene->cause,
+	       start_ns, window.presented_ns, scene->cause,
 	       scene->culprit ? scene->culprit
 	       : is_chained   ? "Loader"
 			      : "hitch_game",
@@ -367,21 +315,18 @@ int main(int argc, char **argv)
 
 	long hitches = strtol(argv[1], NULL, 10);
 	long cause_count = argc > 4 ? argc - 4 : (long)ARRAY_LENGTH(scenes);
-	int64_t period_ns = strtol(argv[2], NULL, 10) * NS_PER_MS;
 	uint64_t seed = 1;
 
+	period_ns = strtol(argv[2], NULL, 10) * NS_PER_MS;
 	game_pid = getpid();
 	/* Uncapped, the kernel would stop a real-time task for 50 ms in each second. */
 	if (period_ns)
 		take_priority(1);
 	open_files(argv[3]);
 	start_workers();
-	connect_to_x();
-
-	struct screen screen = open_window(period_ns);
-
+	game_window_init(&window);
 	do
-		play_frames(&screen, FRAMES_BEFORE);
+		play_frames(FRAMES_BEFORE);
 	while (!hitches);
 	for (long i = 0; i < hitches; i++) {
 		/* From 20 to 200 ms, evenly on a logarithmic scale. */
@@ -392,7 +337,7 @@ int main(int argc, char **argv)
 			   argc > 4 ? scene_named(argv[4 + i % cause_count])
 				    : &scenes[i % cause_count],
 			   i / cause_count % 2, length_ns);
-		play_frames(&screen, FRAMES_BETWEEN);
+		play_frames(FRAMES_BETWEEN);
 	}
 	round_trip();
 	return EXIT_SUCCESS;

@@ -1,0 +1,111 @@
+#!/bin/bash
+# How often a hitch's cause is right, and what tracing the scheduler costs beside `perf record`.
+. tests/support/harness.sh
+. tests/support/kernel.sh
+. tests/support/app.sh
+. tests/support/x11.sh
+. tests/support/hitches.sh
+. bench/support/bench.sh
+. bench/support/processes.sh
+
+print_table() {
+	play_hitches "${HITCHES:-500}"
+	score_hitches >"$WORK/scores"
+	jq -rs '["cause", "made", "right", "wrong", "unexplained", "missed"] as $head | $head,
+		((group_by(.cause)[] | [.[0].cause, .]), ["all", .] | . as [$cause, $all] |
+			[$cause, ($all | length), ($head[2:][] as $outcome |
+				$all | map(select(.outcome == $outcome)) | length)]) | @tsv' \
+		"$WORK/scores" | expand -t 15,22,29,36,49
+	jq -r 'select(.outcome != "right") |
+		"  \(.cause), \((.end_ns - .start_ns) / 1e6 | round) ms: \(.hitch.summary // "missed")"' \
+		"$WORK/scores"
+}
+
+causes_on_a_quiet_machine() {
+	need_kernel
+	start_x
+	echo "Hitches of 20 to 200 ms, half of them through a chain of threads."
+	print_table
+}
+
+causes_on_a_busy_machine() {
+	need_kernel
+	start_x
+	for _ in $(seq "$(nproc)"); do start sha256sum /dev/zero; done
+	start sh -c 'while :; do ls -R /usr/include; done' >/dev/null
+	echo "The same, while other programs keep every CPU busy."
+	print_table
+}
+
+steady_games() {
+	need_kernel
+	start_x
+	local period file
+	file=$(hitch_game_file)
+	at_end rm -f "$file"
+	for period in 8 0; do
+		rm -f "$WORK/summary"
+		"$OVERLAY" run --display none --summary "$WORK/summary" -- \
+			timeout 20 "$TOOLS/hitch_game" 0 $period "$file" 2>/dev/null || true
+		jq -r --arg period $period '"A steady game, \(if $period == "0" then "uncapped" else "capped" end):" +
+			" \(.clients[0].hitches) hitches in \(.clients[0].frames) frames", "  " + .hitches[].summary' \
+			"$WORK/summary"
+	done
+}
+
+# Each round trip of `perf bench sched pipe` on one CPU is two switches and two wake-ups.
+switch_ns() {
+	"$@" taskset -c 0 perf bench sched pipe -l 200000 2>/dev/null |
+		awk '/usecs\/op/ { print $1 * 1000 / 2 }'
+}
+
+cost_of_a_switch() {
+	need_kernel
+	leave_desktop
+	for _ in {1..9}; do
+		switch_ns >>"$WORK/untraced"
+		switch_ns "$OVERLAY" run --display none -- >>"$WORK/gpu-overlay"
+		switch_ns perf record -q -a -B -N --synth=no -m 64M -o "$WORK/perf.data" \
+			-e sched:sched_switch -e sched:sched_waking -- >>"$WORK/perf"
+	done
+	echo "Nanoseconds for a context switch and its wake-up."
+	echo "  untraced       $(median_and_spread <"$WORK/untraced")"
+	for tracer in gpu-overlay perf; do
+		printf '  + %-12s %s\n' $tracer \
+			"$(paste "$WORK/$tracer" "$WORK/untraced" | awk '{ print $1 - $2 }' | median_and_spread)"
+	done
+}
+
+# cost_with EVERY MS: prints the overlay's CPU time in 10 s of such a game, and its hitches.
+cost_with() {
+	local game pids before
+	start "$BUILD/bench/tools/busy_game" 144 50000 "$1" "$2"
+	game=$STARTED
+	rm -f "$WORK/summary"
+	start_overlay --interval 500
+	await_intervals 2
+	read -ra pids < <(family_of "$RUNNING")
+	before=$(cpu_ns_of "${pids[@]}")
+	await_intervals 20
+	echo "$(($(cpu_ns_of "${pids[@]}") - before))" \
+		"$(tail -n 20 "$WORK/lines" | jq -s 'map(.hitches | length) | add')"
+	stop_overlay
+	end_process "$game"
+}
+
+cost_of_explaining() {
+	need_kernel
+	start_x
+	cost_with 0 0 >"$WORK/steady"
+	cost_with 20 70 >"$WORK/some"
+	cost_with 2 20 >"$WORK/many"
+	echo "CPU time of the overlay's processes, for a game that switches 50,000 times a second."
+	paste "$WORK/steady" "$WORK/some" "$WORK/many" | awk '{
+		printf "  steady                    %.2f%% of a core\n", $1 / 1e8
+		printf "  each hitch of 70 ms       %.2f ms, over %d of them\n", ($3 - $1) / ($4 - $2) / 1e6, $4
+		printf "  every other frame long    %.2f%% of a core, with %d hitches\n", $5 / 1e8, $6 }'
+}
+
+(($#)) || set -- causes_on_a_quiet_machine causes_on_a_busy_machine steady_games cost_of_a_switch \
+	cost_of_explaining
+run_measurements "$@"
