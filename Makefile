@@ -26,8 +26,8 @@ CAPTURE_LIBRARIES := libtraceevent libcap libbpf libseccomp
 CAPTURE_SOURCES := $(filter-out %/main.c,$(sort $(shell find overlay/capture -name '*.c')))
 CAPTURE_COMMON_SOURCES := $(patsubst %,overlay/common/%.c,attribute base capture_catalog \
 	capture_request card descriptors map own_events perf_writer record_format \
-	counters/grant_list counters/grants counters/oa_layout counters/oa_open counters/oa_stream \
-	counters/pmu_open)
+	counters/grant_list counters/grants counters/oa_layout counters/oa_live counters/oa_open \
+	counters/oa_reader counters/oa_stream counters/pmu_open)
 
 SOURCES := $(filter-out overlay/capture/% overlay/cli/main.c, \
 	$(sort $(shell find overlay -name '*.c')))

@@ -1,7 +1,7 @@
 /*
  * The sensors that need privilege, as open descriptors: the counting events of the i915, xe and
- * RAPL PMUs, and i915 OA streams. The capture process opens them from this fixed list and hands
- * them to the overlay, which can then only read them. The code behind this header needs only libc.
+ * RAPL PMUs, and i915 OA streams. The capture process opens them from this fixed list. The overlay
+ * gets the GPU's events themselves, and for RAPL and OA the socket of a relay.
  */
 #ifndef SENSOR_GRANTS_H
 #define SENSOR_GRANTS_H
@@ -15,7 +15,13 @@ struct sensor_grant {
 	char event[SENSOR_GRANT_NAME_SIZE];
 	int32_t fd; /* a negative errno where opening failed */
 	enum oa_obstacle oa_obstacle;
+	uint64_t is_relayed; /* `fd` gives messages; so wide that no padding leaves with it */
 	struct oa_device oa_device;
+};
+
+/* What a PMU's group gives, up to the last of its values. RAPL's relay sends the same. */
+struct pmu_reading {
+	uint64_t count, enabled_ns, values[SENSOR_GRANT_LIMIT];
 };
 
 /* A PMU's events are one group, in this order, and its first open event reads them all. */
@@ -24,11 +30,8 @@ struct sensor_grants {
 	struct sensor_grant items[SENSOR_GRANT_LIMIT];
 };
 
-/*
- * In the capture process, while it has its privilege: opens what the real /sys offers, sends it
- * as one message of fixed size on a Unix socket, and closes it. False if sending failed.
- */
-bool sensor_grants_send(int socket, bool wants_oa);
+/* As one message of fixed size on a Unix socket. */
+bool sensor_grants_send(int socket, const struct sensor_grants *grants);
 
 /* In the overlay: waits for that message. On failure `grants` is empty. */
 bool sensor_grants_receive(int socket, struct sensor_grants *grants);

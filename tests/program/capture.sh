@@ -8,10 +8,6 @@
 
 readonly NOBODY=65534
 
-has_ended() {
-	[ ! -e "/proc/$1" ] || [ "$(status_field "$1" State)" = "Z (zombie)" ]
-}
-
 # overflow_rings OVERLAY_PID: the client fires 20,000 events while nobody drains.
 overflow_rings() {
 	local capture

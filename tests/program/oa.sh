@@ -152,13 +152,16 @@ test_a_kernel_without_the_newer_properties() {
 	assert_scene
 }
 
-test_under_sudo_the_capture_process_opens_the_stream() {
+test_under_sudo_a_relay_reads_the_stream() {
 	intel_gpu $SKYLAKE
 	share_with_nobody
 	lend_to_capture class
 	stream none env SUDO_UID=65534 SUDO_GID=65534
 	assert_equal "$(stat -c %u "$WORK/summary")" 65534
 	assert_scene
+	assert_json "$WORK/summary" "$NEAR"'.oa.contexts | map(.id) == [160, 176] and (.[0].busy_fraction | near(0.4))'
+	stream garbage env SUDO_UID=65534 SUDO_GID=65534
+	assert_contains "$WORK/summary" "its reports are in an unknown format"
 }
 
 test_a_lost_buffer_and_a_reset_clock_are_each_one_gap() {

@@ -1,8 +1,10 @@
 #!/bin/bash
 # The sensors through the whole program. tests/unit/input/sensor_*.c check their arithmetic.
+# shellcheck disable=SC2016
 . tests/support/harness.sh
 . tests/support/kernel.sh
 . tests/support/app.sh
+. tests/support/capture.sh
 . tests/support/sensor_tree.sh
 
 IGPU=0000:00:02.0 DGPU=0000:03:00.0 CARD1=sys/class/drm/card1
@@ -124,6 +126,31 @@ test_under_sudo_the_capture_process_opens_the_pmu() {
 	measure_tree env SUDO_UID=65534 SUDO_GID=65534 --
 	assert_equal "$(stat -c %u "$WORK/summary")" 65534
 	assert_real_counters
+}
+
+# The stand-in counts a nanosecond as 2^-32 J would be, so each step of the rounding is 34 ms.
+test_rapl_stays_in_a_sealed_relay_that_gives_coarse_readings() {
+	need_counters
+	tree_card 0 i915 $IGPU 0x8086 0x9a49
+	tree_pmu power energy-pkg:2e-8 energy-gpu:5e-9
+	share_with_nobody
+	lend_to_capture class bus/event_source/devices
+	SUDO_UID=65534 SUDO_GID=65534 start_overlay --interval 20
+	find_relay
+	assert_sealed "$RELAY"
+	assert_equal "$(descriptors_of "$RELAY")" "anon_inode:[perf_event] anon_inode:[perf_event] socket"
+	descriptors_of "$RUNNING" >"$WORK/held"
+	assert_lacks "$WORK/held" perf_event
+	await_intervals 75
+	stop_overlay
+	assert_json "$WORK/summary" '(.machine.package_power_watts | . > 17 and . < 23) and
+		(.gpus[0].power_watts | . > 4.25 and . < 5.75)'
+	# Once it has begun, every refresh has a figure, which changes at most four times a second.
+	jq -r '.machine.package_power_watts' "$WORK/lines" | uniq >"$WORK/figures"
+	assert_equal "$(grep -c null "$WORK/figures")" 1
+	assert_json "$WORK/summary" --argjson count "$(wc -l <"$WORK/figures")" \
+		'$count <= 2 + .duration_ns / 250e6'
+	wait_until has_ended "$RELAY"
 }
 
 test_xe_engines_are_those_that_its_pmu_accepts() {

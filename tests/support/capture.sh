@@ -21,6 +21,27 @@ assert_sealed() {
 	[[ " $(status_field "$1" Uid | xargs) " != *" 0 "* ]] || fail "process $1 is root"
 }
 
+# descriptors_of PID: their kinds, sorted, on one line.
+descriptors_of() {
+	readlink "/proc/$1"/fd/* | sed -E 's/:\[[0-9]+\]//' | sort | paste -sd ' '
+}
+
+# Sets $RELAY to the process of $OVERLAY-capture that has a socket and counters, but no pipe.
+find_relay() {
+	for RELAY in $(pgrep -x gpu-overlay-cap); do
+		if [ "/proc/$RELAY/exe" -ef "$OVERLAY-capture" ] &&
+			[[ $(descriptors_of "$RELAY") == anon_inode:?perf_event?*socket ]] &&
+			[[ $(descriptors_of "$RELAY") != *pipe* ]]; then
+			return
+		fi
+	done
+	fail "no relay is running"
+}
+
+has_ended() {
+	[ ! -e "/proc/$1" ] || [ "$(status_field "$1" State)" = "Z (zombie)" ]
+}
+
 # status_field PID NAME
 status_field() {
 	sed -nE "s/^$2:\s*(.*\S)?\s*$/\1/p" "/proc/$1/status"

@@ -1,6 +1,7 @@
 #include "cleaner.h"
 
 #include "../bpf/call_sample.h"
+#include "allowed_fields.h"
 #include "common/map.h"
 #include "common/own_events.h"
 
@@ -61,7 +62,7 @@ static void plan_driver_field(struct plan *plan, const struct record_field *fiel
 		plan_part(plan, field, KEEP_STRING);
 	else if (field->shape == FIELD_NUMBER && field->is_pointer)
 		plan_part(plan, field, MAKE_TOKEN);
-	else if (field->shape == FIELD_NUMBER && !strstr(field->name, "addr"))
+	else if (field->shape == FIELD_NUMBER)
 		plan_part(plan, field, field->size == 8 ? KEEP_UNLESS_ADDRESS : KEEP);
 }
 
@@ -76,7 +77,8 @@ static void plan_format(struct plan *plan, const struct record_format *format)
 
 		if (end > plan->fixed_size)
 			plan->fixed_size = end;
-		plan_driver_field(plan, field);
+		if (field_is_allowed(format->system, field->name))
+			plan_driver_field(plan, field);
 	}
 }
 

@@ -2,24 +2,20 @@
 
 #include "common/attribute.h"
 #include "common/grant_list.h"
+#include "common/oa_live.h"
 #include "common/oa_open.h"
 #include "common/own_events.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-/* Nothing but old reports for this long means that the GPU's clock began again, as on resume. */
-#define OLD_REPORT_TIMEOUT_NS (2 * NS_PER_S)
-
-/* One refresh reads no more than the kernel's buffer holds. */
-enum { CHUNK_SIZE = 32 << 10, CHUNK_LIMIT = 600 };
-
 struct live_oa {
-	int fd;
-	struct oa_reader *reader; /* NULL without a stream */
-	int64_t only_old_since_ns;
+	/* At most one of these: a stream that we could open ourselves, or the socket of a relay. */
+	struct oa_live *stream;
+	int relay;
 	const char *brief; /* of `note`, if that is a warning */
 	struct error note; /* "" once it has been put */
 };
@@ -87,31 +83,18 @@ static void explain_obstacle(struct live_oa *oa, const struct card *card,
 	error_set(&oa->note, "no OA counters from %s: %s", card->node, text.text);
 }
 
-static void stop(struct live_oa *oa, const char *cause)
-{
-	oa->brief = "no OA counters: the stream cannot be read";
-	error_set(&oa->note, "the OA stream cannot be read: %s", cause);
-	close(oa->fd);
-	oa->fd = -1;
-}
-
 static void start(struct live_oa *oa, const struct card *card, const struct sensor_grant *grant)
 {
-	struct error error;
-
-	oa->fd = grant->fd;
-	oa->reader = oa_reader_create(&grant->oa_device, &error);
-	if (!oa->reader)
-		stop(oa, error.text);
+	if (grant->is_relayed)
+		oa->relay = grant->fd;
 	else
-		error_set(&oa->note,
-			  "OA counters are from %s, which cannot enter RC6 or sleep while they are "
-			  "read%s",
-			  card->node,
-			  grant->oa_device.set_name[0]
-				  ? ""
-				  : "; EU figures are n/a, since no " OA_BASIC_SET
-				    " metric set that we know is loaded");
+		oa->stream = oa_live_create(grant->fd, &grant->oa_device);
+	error_set(&oa->note,
+		  "OA counters are from %s, which cannot enter RC6 or sleep while they are read%s",
+		  card->node,
+		  grant->oa_device.set_name[0] ? ""
+					       : "; EU figures are n/a, since no " OA_BASIC_SET
+						 " metric set that we know is loaded");
 }
 
 struct live_oa *live_oa_open(const struct gpus *gpus, struct sensor_grants *grants)
@@ -119,7 +102,7 @@ struct live_oa *live_oa_open(const struct gpus *gpus, struct sensor_grants *gran
 	struct live_oa *oa = allocate(1, sizeof(*oa));
 	const struct card *card = choose_card(gpus);
 
-	oa->fd = -1;
+	oa->relay = -1;
 	if (!card) {
 		oa->brief = "no OA counters: no i915 GPU";
 		error_set(&oa->note, "no OA counters: they need a GPU with the i915 driver");
@@ -142,63 +125,36 @@ void live_oa_close(struct live_oa *oa)
 {
 	if (!oa)
 		return;
-	if (oa->fd >= 0)
-		close(oa->fd);
-	oa_reader_destroy(oa->reader);
+	if (oa->relay >= 0)
+		close(oa->relay);
+	oa_live_destroy(oa->stream);
 	free(oa);
 }
 
-/* The kernel never splits a record between reads. */
-static bool take_chunk(struct oa_reader *reader, const char *bytes, size_t size)
+static void read_relay(struct live_oa *oa, int64_t time_ns, const struct record_sink *sink)
 {
-	struct oa_record record;
+	struct oa_message message;
+	ssize_t size;
 
-	for (size_t at = 0; at < size; at += OA_RECORD_HEADER_SIZE + record.payload_size) {
-		if (oa_record_parse(bytes + at, size - at, &record) != OA_RECORD_WHOLE ||
-		    !oa_reader_take(reader, &record))
-			return false;
+	while ((size = recv(oa->relay, message.bytes, sizeof(message.bytes), MSG_DONTWAIT)) > 0) {
+		message.size = (size_t)size;
+		oa_message_put(&message, time_ns, sink);
 	}
-	return true;
-}
-
-static void drain(struct live_oa *oa)
-{
-	char chunk[CHUNK_SIZE];
-
-	for (int i = 0; i < CHUNK_LIMIT && oa->fd >= 0; i++) {
-		ssize_t size = read(oa->fd, chunk, sizeof(chunk));
-
-		if (size < 0 && (errno == EAGAIN || errno == EINTR))
-			return;
-		if (size <= 0)
-			stop(oa, size ? strerror(errno) : "the driver closed it");
-		else if (!take_chunk(oa->reader, chunk, (size_t)size))
-			stop(oa, "its reports are in an unknown format");
-	}
-}
-
-static void watch_old_reports(struct live_oa *oa, int64_t time_ns)
-{
-	struct oa_progress progress = oa_reader_progress(oa->reader);
-
-	if (progress.reports) {
-		oa->only_old_since_ns = 0;
-	} else if (progress.old_reports && !oa->only_old_since_ns) {
-		oa->only_old_since_ns = time_ns;
-	} else if (progress.old_reports &&
-		   time_ns - oa->only_old_since_ns >= OLD_REPORT_TIMEOUT_NS) {
-		oa_reader_restart(oa->reader);
-	}
+	if (size < 0 && errno == EAGAIN)
+		return;
+	own_note_put(sink, time_ns, "oa", "no OA counters: their reader has ended",
+		     "no OA counters: the gpu-overlay-capture process that read them has ended");
+	close(oa->relay);
+	oa->relay = -1;
 }
 
 void live_oa_collect(struct live_oa *oa, int64_t time_ns, const struct record_sink *sink)
 {
-	if (oa->fd >= 0) {
-		drain(oa);
-		watch_old_reports(oa, time_ns);
-		oa_reader_close_window(oa->reader, time_ns, sink);
-	}
 	if (oa->note.text[0])
 		own_note_put(sink, time_ns, "oa", oa->brief, oa->note.text);
 	oa->note.text[0] = '\0';
+	if (oa->stream)
+		oa_live_collect(oa->stream, time_ns, sink);
+	else if (oa->relay >= 0)
+		read_relay(oa, time_ns, sink);
 }

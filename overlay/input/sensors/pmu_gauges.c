@@ -8,6 +8,7 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum divisor {
@@ -52,7 +53,9 @@ struct member {
 struct pmu_gauges {
 	struct member *members;
 	size_t count, capacity;
+	bool is_relayed;
 	struct counter enabled_ns;
+	uint64_t elapsed_ns;
 };
 
 static const struct rule *rule_for(const char *event)
@@ -108,6 +111,7 @@ static void add_member(struct pmu_gauges *gauges, int sysfs, struct sensor_grant
 
 	struct member *member = &gauges->members[gauges->count++];
 
+	gauges->is_relayed = grant->is_relayed;
 	member->fd = grant->fd;
 	member->rule = rule_for(grant->event);
 	member->scale = read_scale(sysfs, grant);
@@ -159,11 +163,11 @@ uint32_t pmu_gauges_kinds(const struct pmu_gauges *gauges)
 	return kinds;
 }
 
-static double divisor_of(const struct pmu_gauges *gauges, size_t index, uint64_t elapsed_ns)
+static double divisor_of(const struct pmu_gauges *gauges, size_t index)
 {
 	switch (gauges->members[index].rule->divisor) {
 	case PER_SECOND:
-		return (double)elapsed_ns / NS_PER_S;
+		return (double)gauges->elapsed_ns / NS_PER_S;
 	case PER_READ:
 		return 1;
 	case PER_NEXT_COUNTER:
@@ -174,27 +178,57 @@ static double divisor_of(const struct pmu_gauges *gauges, size_t index, uint64_t
 	return (double)gauges->members[index + 1].growth;
 }
 
-void pmu_gauges_read(struct pmu_gauges *gauges, struct gauge_set *readings)
+static void advance(struct pmu_gauges *gauges, const struct pmu_reading *reading)
 {
-	struct {
-		uint64_t count, enabled_ns, values[SENSOR_GRANT_LIMIT];
-	} group;
-	uint64_t elapsed_ns;
-
-	/* A group falls apart when its CPU goes offline; sysfs then takes over. */
-	if (!gauges || read(gauges->members[0].fd, &group, sizeof(group)) !=
-			       (ssize_t)((2 + gauges->count) * sizeof(uint64_t)))
-		return;
-	counter_advance(&gauges->enabled_ns, group.enabled_ns, &elapsed_ns);
+	counter_advance(&gauges->enabled_ns, reading->enabled_ns, &gauges->elapsed_ns);
 	for (size_t i = 0; i < gauges->count; i++) {
 		struct member *member = &gauges->members[i];
 
 		member->has_grown =
-			counter_advance(&member->counter, group.values[i], &member->growth);
+			counter_advance(&member->counter, reading->values[i], &member->growth);
 	}
+}
+
+/* A group falls apart when its CPU goes offline; sysfs then takes over. */
+static bool is_whole(const struct pmu_gauges *gauges, ssize_t size)
+{
+	return size == (ssize_t)((2 + gauges->count) * sizeof(uint64_t));
+}
+
+static bool read_group(struct pmu_gauges *gauges)
+{
+	struct pmu_reading reading;
+
+	if (!is_whole(gauges, read(gauges->members[0].fd, &reading, sizeof(reading))))
+		return false;
+	advance(gauges, &reading);
+	return true;
+}
+
+/* A relay keeps its own pace. Its latest reading counts, and until the next the last rates hold. */
+static bool read_relay(struct pmu_gauges *gauges)
+{
+	struct pmu_reading reading;
+	bool has_news = false;
+	ssize_t size;
+
+	while (is_whole(gauges, size = recv(gauges->members[0].fd, &reading, sizeof(reading),
+					    MSG_DONTWAIT)))
+		has_news = true;
+	if (size >= 0 || errno != EAGAIN)
+		return false;
+	if (has_news)
+		advance(gauges, &reading);
+	return true;
+}
+
+void pmu_gauges_read(struct pmu_gauges *gauges, struct gauge_set *readings)
+{
+	if (!gauges || !(gauges->is_relayed ? read_relay(gauges) : read_group(gauges)))
+		return;
 	for (size_t i = 0; i < gauges->count; i++) {
 		const struct member *member = &gauges->members[i];
-		double divisor = member->rule ? divisor_of(gauges, i, elapsed_ns) : 0;
+		double divisor = member->rule ? divisor_of(gauges, i) : 0;
 
 		if (member->rule && member->has_grown && divisor > 0)
 			gauge_set_add(readings, member->rule->kind, member->engine,

@@ -1,6 +1,8 @@
 #include "tests/support/unit.h"
 
 #include "overlay/capture/bpf/call_sample.h"
+#include "overlay/capture/perf/allowed_fields.h"
+#include "overlay/stream/decode/driver.h"
 #include "stream/decode.h"
 #include "tests/support/fake_kernel.h"
 
@@ -256,6 +258,77 @@ TEST(no_event_of_the_catalog_lets_an_address_out)
 }
 
 /* The vector that the cipher's authors give for Speck64/128. */
+static void copy_payload(void *copy, const struct record *record)
+{
+	memcpy(copy, record->data, record->size);
+}
+
+TEST(fields_that_a_new_kernel_adds_stay_zero)
+{
+	static const char text[] =
+		"name: drm_vblank_event\nID: 9\nformat:\n"
+		"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+		"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n"
+		"\tfield:int crtc;\toffset:8;\tsize:4;\tsigned:1;\n"
+		"\tfield:int uid;\toffset:12;\tsize:4;\tsigned:1;\n"
+		"\tfield:char serial[8];\toffset:16;\tsize:8;\tsigned:0;\n"
+		"\tfield:__data_loc char[] name;\toffset:24;\tsize:4;\tsigned:0;\n\n"
+		"print fmt: \"crtc=%d\", REC->crtc\n";
+	struct error error;
+	struct record_format *formats[CATALOG_LIMIT] = { record_format_parse(
+		"drm", text, strlen(text), &error) };
+	uint8_t payload[36], clean[sizeof(payload)];
+
+	assert_non_null(formats[0]);
+	assert_int_equal(formats[0]->field_count, 4);
+
+	struct cleaner *cleaner = cleaner_create(formats, (uint32_t[]){ 1, 2, 3, 4 },
+						 (struct record_sink){ copy_payload, clean });
+
+	memset(payload, 'x', sizeof(payload));
+	memcpy(payload + 24, &(uint32_t){ 8 << 16 | 28 }, 4);
+	assert_true(cleaner_put(
+		cleaner, &(struct hit){ .tid = 7, .payload = payload, .size = sizeof(payload) }));
+	assert_memory_equal(clean + 8, "xxxx", 4);
+	assert_memory_equal(clean + 12, zeroes, sizeof(clean) - 12);
+	cleaner_destroy(cleaner);
+	record_format_destroy(formats[0]);
+}
+
+static bool is_in_catalog(const char *system, const char *name)
+{
+	for (size_t i = 0; i < catalog_count(); i++) {
+		if (strcmp(catalog_at(i)->system, system) == 0 &&
+		    strcmp(catalog_at(i)->name, name) == 0)
+			return true;
+	}
+	return false;
+}
+
+TEST(every_field_that_the_decoder_reads_may_leave)
+{
+	const struct driver *drivers[] = { &amdgpu_driver, &dma_fence_driver, &drm_driver,
+					   &fence_driver,  &i915_driver,      &radeon_driver,
+					   &xe_driver,     &scheduler_driver };
+	size_t checked = 0;
+
+	for (size_t i = 0; i < ARRAY_LENGTH(drivers); i++) {
+		const char *system = drivers[i]->system;
+
+		for (const struct tracepoint *row = drivers[i]->tracepoints; row->name; row++) {
+			if (!is_in_catalog(system, row->name))
+				continue;
+			checked++;
+			for (const struct field_spec *field = row->fields; field->name; field++) {
+				if (!field_is_allowed(system, field->name) ||
+				    (field->alias && !field_is_allowed(system, field->alias)))
+					fail_msg("%s of %s would be zero", field->name, row->name);
+			}
+		}
+	}
+	assert_int_equal(checked, catalog_count());
+}
+
 TEST(tokens_are_speck)
 {
 	struct token_key key;
@@ -287,6 +360,8 @@ int main(void)
 		cmocka_unit_test(only_waits_leave_and_with_no_other_argument),
 		cmocka_unit_test(addresses_become_tokens_that_still_join_a_job),
 		cmocka_unit_test(no_event_of_the_catalog_lets_an_address_out),
+		cmocka_unit_test(fields_that_a_new_kernel_adds_stay_zero),
+		cmocka_unit_test(every_field_that_the_decoder_reads_may_leave),
 		cmocka_unit_test(tokens_are_speck),
 		cmocka_unit_test(the_decoder_reads_every_tracepoint_of_the_catalog),
 	};
