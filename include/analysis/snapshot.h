@@ -93,10 +93,12 @@ struct client_figures {
 	int64_t wait_min_ns, wait_mean_ns, wait_p50_ns, wait_p99_ns, wait_max_ns;
 	int64_t waits_discarded, waits_open, polls, stalls;
 	int64_t wait_buckets[WAIT_BUCKET_COUNT];
-	int64_t frames, frame_mean_ns, frame_p99_ns;
-	int64_t frame_low_ns; /* mean of the slowest 1%; in an interval, of the recent history */
-	int64_t busy_share;   /* of its busiest graphics or compute engine, of SHARE_WHOLE */
-	int64_t memory_bytes; /* the latest in an interval, the peak in a whole run */
+	int64_t frames, frame_mean_ns, frame_p50_ns, frame_p99_ns, frame_max_ns;
+	/* The means of the slowest 1% and 0.1%; in an interval, of the recent history. */
+	int64_t frame_low_ns, frame_tenth_low_ns;
+	uint32_t frame_source; /* enum frame_source: of most of its frames, if it has any */
+	int64_t busy_share;    /* of its busiest graphics or compute engine, of SHARE_WHOLE */
+	int64_t memory_bytes;  /* the latest in an interval, the peak in a whole run */
 
 	int64_t hitches; /* that have ended */
 	struct cause_total hitch_causes[CAUSE_COUNT];
@@ -266,6 +268,9 @@ struct snapshot {
 };
 
 void snapshot_destroy(struct snapshot *snapshot);
+
+/* The note that says why the game has no frames, or NULL. */
+const struct note *snapshot_why_no_frames(const struct snapshot *snapshot);
 
 /* The gauge of this kind and engine ("" for the whole GPU), or NULL. */
 const struct gauge_figures *snapshot_gauge(const struct gauge_figures *gauges, size_t count,

@@ -156,8 +156,12 @@ static void put_frame(struct account *account, const struct event *event)
 	client_touch(&account->clients, client, false);
 	hitches_put_frame(&account->hitches, main_thread->process, client, event);
 	if (event->kind == EVENT_FRAME && event->frame.duration_ns > 0) {
-		for (size_t window = 0; window < account->clock.windows; window++)
+		int64_t source = min_i64(event->frame.source, FRAME_SOURCE_COUNT);
+
+		for (size_t window = 0; window < account->clock.windows; window++) {
 			lengths_add(&client->tally[window].frames, event->frame.duration_ns);
+			client->tally[window].frames_by_source[source]++;
+		}
 		if (client->history)
 			history_add_frame(client->history, event->frame.duration_ns);
 	}

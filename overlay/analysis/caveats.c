@@ -1,9 +1,11 @@
 #include "caveats.h"
 
+#include "common/frame_source.h"
 #include "common/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 struct writer {
 	struct snapshot *snapshot;
@@ -126,12 +128,16 @@ void caveats_add(const struct session *session, const struct waits *waits,
 		 const struct requests *requests, struct snapshot *snapshot)
 {
 	struct writer writer = { .snapshot = snapshot };
+	bool has_frames = snapshot->headline && snapshot->headline->frames > 0;
 
 	if (session->is_demo)
 		say(&writer, false, "demo", "a simulated scene, not a measurement.", "DEMO");
 	warn_of_inexact_figures(&writer, session, waits, requests);
-	for (size_t i = 0; i < session->notes.count; i++)
-		keep(&writer, &session->notes.items[i]);
+	for (size_t i = 0; i < session->notes.count; i++) {
+		/* That the game draws nothing now says nothing of a run in which it did. */
+		if (!has_frames || strcmp(session->notes.items[i].topic, NOTE_NO_FRAMES) != 0)
+			keep(&writer, &session->notes.items[i]);
+	}
 	tell_what_is_missing(&writer, waits);
 	explain_rows(&writer, waits->clients);
 }

@@ -166,6 +166,26 @@ static void fill_engines(const struct requests *requests, const struct client *c
 	      most_used_engine_first);
 }
 
+static int64_t frame_low(const struct client *client, size_t window, int one_in)
+{
+	const struct lengths *frames = &client->tally[window].frames;
+
+	return window == WINDOW_INTERVAL && frames->count
+		       ? history_frame_low(client->history, (size_t)one_in)
+		       : lengths_mean_of_longest(frames, one_in);
+}
+
+static uint32_t main_frame_source(const struct tally *tally)
+{
+	uint32_t main_source = 0;
+
+	for (uint32_t source = 1; source < ARRAY_LENGTH(tally->frames_by_source); source++) {
+		if (tally->frames_by_source[source] > tally->frames_by_source[main_source])
+			main_source = source;
+	}
+	return main_source;
+}
+
 static void fill_frames(const struct clients *clients, const struct client *client, size_t window,
 			struct client_figures *figures)
 {
@@ -176,10 +196,12 @@ static void fill_frames(const struct clients *clients, const struct client *clie
 
 	figures->frames = frames->count || is_watched ? frames->count : NOT_MEASURED;
 	figures->frame_mean_ns = mean_of(frames->total, frames->count);
+	figures->frame_p50_ns = lengths_percentile(frames, 50);
 	figures->frame_p99_ns = lengths_percentile(frames, 99);
-	figures->frame_low_ns = window == WINDOW_INTERVAL && frames->count
-					? history_frame_low(client->history)
-					: lengths_mean_of_longest(frames, 1);
+	figures->frame_max_ns = frames->count ? frames->max : NOT_MEASURED;
+	figures->frame_low_ns = frame_low(client, window, 100);
+	figures->frame_tenth_low_ns = frame_low(client, window, 1000);
+	figures->frame_source = main_frame_source(&client->tally[window]);
 }
 
 static int64_t memory_of(const struct clock *clock, const struct client *client, size_t window)

@@ -35,6 +35,7 @@ struct tally {
 	int64_t requests, discarded, polls, stalls, display_wait_ns;
 	struct mean queued, running;
 	struct lengths waits, frames;
+	int64_t frames_by_source[FRAME_SOURCE_COUNT + 1]; /* the last is for unknown ones */
 	struct cause_total hitch_causes[CAUSE_COUNT];
 	int64_t wait_buckets[WAIT_BUCKET_COUNT];
 	struct coverage blocked, direct_blocked;

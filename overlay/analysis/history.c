@@ -162,7 +162,7 @@ void history_add_frame(struct history *history, int64_t ns)
 		(struct recent_frame){ elapsed(history->clock), ns };
 }
 
-int64_t history_frame_low(const struct history *history)
+int64_t history_frame_low(const struct history *history, size_t one_in)
 {
 	enum { KEPT = FRAME_LIMIT / 100 + 1 };
 	int64_t slowest[KEPT + 1] = { 0 }; /* descending; the last place is scratch */
@@ -181,7 +181,7 @@ int64_t history_frame_low(const struct history *history)
 		slowest[place] = frame->length_ns;
 	}
 
-	size_t wanted = (seen + 99) / 100;
+	size_t wanted = (seen + one_in - 1) / one_in;
 	int64_t total = 0;
 
 	for (size_t i = 0; i < wanted; i++)

@@ -24,8 +24,8 @@ void history_add_stall(struct history *history, int64_t ns);
 void history_add_hitch(struct history *history, int64_t ns, enum cause cause);
 void history_add_frame(struct history *history, int64_t ns);
 
-/* The mean of the slowest 1% of recent frames, or NOT_MEASURED. */
-int64_t history_frame_low(const struct history *history);
+/* The mean of the slowest one in `one_in`, at least 100, of recent frames; or NOT_MEASURED. */
+int64_t history_frame_low(const struct history *history, size_t one_in);
 
 /* Fills HISTORY_BINS bins, which end at history_end(). */
 void history_copy(struct history *history, struct history_bin *bins);

@@ -100,12 +100,12 @@ int64_t lengths_percentile(const struct lengths *lengths, int percent)
 	return rank <= 1 ? lengths->min : walk_longest(lengths, lengths->count - rank + 1, &mean);
 }
 
-int64_t lengths_mean_of_longest(const struct lengths *lengths, int percent)
+int64_t lengths_mean_of_longest(const struct lengths *lengths, int one_in)
 {
 	if (!lengths->count)
 		return NOT_MEASURED;
 
-	int64_t wanted = (lengths->count * percent + 99) / 100;
+	int64_t wanted = (lengths->count + one_in - 1) / one_in;
 	double mean;
 
 	walk_longest(lengths, wanted, &mean);

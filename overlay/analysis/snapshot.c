@@ -1,5 +1,7 @@
 #include "analysis/snapshot.h"
 
+#include "common/frame_source.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +28,15 @@ void snapshot_destroy(struct snapshot *snapshot)
 	free(snapshot->oa.contexts);
 	free(snapshot->notes);
 	free(snapshot);
+}
+
+const struct note *snapshot_why_no_frames(const struct snapshot *snapshot)
+{
+	for (size_t i = 0; i < snapshot->note_count; i++) {
+		if (strcmp(snapshot->notes[i].topic, NOTE_NO_FRAMES) == 0)
+			return &snapshot->notes[i];
+	}
+	return NULL;
 }
 
 const struct gauge_figures *snapshot_gauge(const struct gauge_figures *gauges, size_t count,

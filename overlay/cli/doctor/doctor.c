@@ -36,10 +36,15 @@ int command_doctor(const struct options *options, struct capture *capture)
 	struct capture_obstacle obstacle;
 	struct utsname system = { 0 };
 	struct findings findings = { .wanted_method = options->capture.wait_method };
+	struct frames *frames = frames_open(0, options->procfs);
 
 	capture_options.tick_ns = NS_PER_S;
+	capture_options.present_opcode = frames_present_opcode(frames);
 	capture_start(capture, &capture_options, &obstacle);
 	capture_stop(capture);
+	frames_set_call_obstacle(frames, capture_presents_obstacle(capture));
+	findings.frames = frames_outlook(frames);
+	frames_close(frames);
 	uname(&system);
 	snprintf(findings.kernel, sizeof(findings.kernel), "%s %s", system.release, system.machine);
 	findings.access = *capture_access_of(capture);

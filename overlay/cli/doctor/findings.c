@@ -1,5 +1,6 @@
 #include "findings.h"
 
+#include "common/frame_source.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -248,6 +249,36 @@ static void print_waits(FILE *out, const struct findings *findings)
 	print_row(out, "poll() and futexes", "never seen");
 }
 
+static void print_frames(FILE *out, const struct findings *findings)
+{
+	const struct frame_outlook *frames = &findings->frames;
+	const char *call_obstacle =
+		is_tracing(findings) ? frames->call_obstacle.text : "They take tracing: see below.";
+	char sources[128] = "";
+
+	for (uint32_t source = 0; source < FRAME_SOURCE_COUNT; source++) {
+		size_t length = strlen(sources);
+
+		if (frames->is_available[source])
+			snprintf(sources + length, sizeof(sources) - length, "%s%s",
+				 length ? ", " : "", frame_source_of(source)->name);
+	}
+	fputs("\nFrames\n", out);
+	print_row(out, "sources", "%s", sources[0] ? sources : "none");
+	if (frames->x_obstacle.text[0])
+		print_row(out, "X11 games", "not seen: %s", frames->x_obstacle.text);
+	else
+		print_row(out, "X11 games", "%s",
+			  frames->is_available[FRAME_SOURCE_X_DAMAGE] ? "seen"
+			  : sources[0] ? "seen only if their driver uses Present"
+				       : "not seen: the X server has neither Present nor Damage");
+	if (frames->is_available[FRAME_SOURCE_WAYLAND_CALL])
+		print_row(out, "Wayland games", "seen, also under gamescope");
+	else
+		print_row(out, "Wayland games", "not seen, unless they run on Xwayland. %s",
+			  call_obstacle);
+}
+
 static void print_counters(FILE *out, const struct sensor_grants *grants)
 {
 	uint32_t open_count = 0;
@@ -342,6 +373,7 @@ void findings_print(FILE *out, const struct findings *findings)
 	print_access(out, findings);
 	print_events(out, findings);
 	print_waits(out, findings);
+	print_frames(out, findings);
 	print_counters(out, findings->grants);
 	fputs("\nTo do\n", out);
 	if (findings_are_good(findings))

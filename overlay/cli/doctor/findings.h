@@ -4,6 +4,7 @@
 
 #include "common/event.h"
 #include "input/capture_access.h"
+#include "input/frames.h"
 
 #include <stdio.h>
 
@@ -20,6 +21,7 @@ struct findings {
 	struct capture_reply reply;
 	enum wait_method wanted_method;
 	const struct sensor_grants *grants; /* NULL if the capture program did not run */
+	struct frame_outlook frames;
 	bool is_under_sudo;
 };
 

@@ -1,6 +1,7 @@
 /* The parts of a report that have a row for a client, or for something of a client's. */
 #include "sections.h"
 
+#include "common/frame_source.h"
 #include "grid.h"
 #include "wording.h"
 
@@ -312,11 +313,19 @@ void write_frames(FILE *out, const struct report *report)
 			    unless_unmeasured(frames, format_rate(1, client->frame_mean_ns)));
 		grid_figure(&grid, "1% low",
 			    unless_unmeasured(frames, format_rate(1, client->frame_low_ns)));
+		grid_figure(&grid, "0.1% low",
+			    unless_unmeasured(frames, format_rate(1, client->frame_tenth_low_ns)));
 		grid_figure(&grid, "Mean",
 			    unless_unmeasured(frames, format_duration(client->frame_mean_ns)));
+		grid_figure(&grid, "Median",
+			    unless_unmeasured(frames, format_duration(client->frame_p50_ns)));
 		grid_figure(&grid, "p99",
 			    unless_unmeasured(frames, format_duration(client->frame_p99_ns)));
+		grid_figure(&grid, "Longest",
+			    unless_unmeasured(frames, format_duration(client->frame_max_ns)));
 		grid_figure(&grid, "Peak memory", format_bytes(client->memory_bytes));
+		grid_text(&grid, "Frames from",
+			  frames > 0 ? frame_source_of(client->frame_source)->name : "");
 		grid_end_row(&grid);
 	}
 	grid_write(&grid, out);

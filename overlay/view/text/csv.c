@@ -1,6 +1,7 @@
 /* The table of clients as RFC 4180 CSV. Scripts depend on the columns: only add to the end. */
 #include "view/output.h"
 
+#include "common/frame_source.h"
 #include "sort.h"
 
 #include <inttypes.h>
@@ -93,7 +94,11 @@ static void write_row(FILE *out, const struct snapshot *snapshot,
 	}
 	write_figure(out, snapshot->duration_ns);
 	write_figure(out, snapshot->lost_events);
-	fputs(snapshot->is_demo ? ",DEMO\n" : ",\n", out);
+	fputs(snapshot->is_demo ? ",DEMO" : ",", out);
+	write_figure(out, client->frame_p50_ns);
+	write_figure(out, client->frame_tenth_low_ns);
+	write_figure(out, client->frame_max_ns);
+	fprintf(out, ",%s\n", client->frames > 0 ? frame_source_of(client->frame_source)->key : "");
 }
 
 void output_csv(FILE *out, const struct snapshot *snapshot, enum sort_key sort)
@@ -103,7 +108,9 @@ void output_csv(FILE *out, const struct snapshot *snapshot, enum sort_key sort)
 	fputs("pid,tid,name", out);
 	for (size_t i = 0; i < ARRAY_LENGTH(figures); i++)
 		fprintf(out, ",%s", figures[i].heading);
-	fputs(",duration_ns,lost_events,demo\n", out);
+	fputs(",duration_ns,lost_events,demo,frame_p50_ns,frame_tenth_low_ns,frame_max_ns,"
+	      "frame_source\n",
+	      out);
 	for (size_t i = 0; i < snapshot->client_count; i++)
 		write_row(out, snapshot, &snapshot->clients[order[i]]);
 	free(order);

@@ -1,6 +1,7 @@
 /* The lines that follow a game's own output. */
 #include "view/output.h"
 
+#include "common/frame_source.h"
 #include "wording.h"
 
 enum { OTHER_PROCESS_LIMIT = 4 };
@@ -48,6 +49,20 @@ static void write_worst_stall(FILE *out, const struct snapshot *snapshot,
 	fputc('\n', out);
 }
 
+static void write_frames(FILE *out, const struct client_figures *client)
+{
+	if (client->frames <= 0)
+		return;
+	fprintf(out, "  frames: %s, %s fps, 1%% low %s fps, 0.1%% low %s fps\n",
+		format_count(client->frames).text, format_rate(1, client->frame_mean_ns).text,
+		format_rate(1, client->frame_low_ns).text,
+		format_rate(1, client->frame_tenth_low_ns).text);
+	fprintf(out, "  frame time: median %s, longest %s, from %s\n",
+		format_duration(client->frame_p50_ns).text,
+		format_duration(client->frame_max_ns).text,
+		frame_source_of(client->frame_source)->name);
+}
+
 static void write_client(FILE *out, const struct snapshot *snapshot,
 			 const struct client_figures *client)
 {
@@ -56,11 +71,7 @@ static void write_client(FILE *out, const struct snapshot *snapshot,
 	if (client->requests >= 0)
 		fprintf(out, "  requests: %s, %s a second\n", format_count(client->requests).text,
 			format_rate(client->for_rates.requests, snapshot->rate_duration_ns).text);
-	if (client->frames > 0)
-		fprintf(out, "  frames: %s, %s fps, 1%% low %s fps\n",
-			format_count(client->frames).text,
-			format_rate(1, client->frame_mean_ns).text,
-			format_rate(1, client->frame_low_ns).text);
+	write_frames(out, client);
 	if (client->busy_share >= 0)
 		fprintf(out, "  GPU busy %s\n", format_share(client->busy_share, SHARE_WHOLE).text);
 	if (client->memory_bytes >= 0)
@@ -94,6 +105,7 @@ static void write_other_processes(FILE *out, const struct snapshot *snapshot)
 void output_summary(FILE *out, const struct snapshot *snapshot)
 {
 	const struct client_figures *client = snapshot->headline;
+	const struct note *no_frames = snapshot_why_no_frames(snapshot);
 
 	fprintf(out, "gpu-overlay: %s", snapshot->is_demo ? "DEMO, " : "");
 	if (client)
@@ -104,6 +116,8 @@ void output_summary(FILE *out, const struct snapshot *snapshot)
 	if (client)
 		write_client(out, snapshot, client);
 	write_other_processes(out, snapshot);
+	if (no_frames)
+		fprintf(out, "  %s\n", no_frames->text);
 	for (size_t i = 0; i < snapshot->note_count; i++) {
 		if (snapshot->notes[i].is_warning)
 			fprintf(out, "  warning: %s\n", snapshot->notes[i].text);

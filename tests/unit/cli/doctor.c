@@ -64,6 +64,17 @@ TEST(each_driver_gets_what_can_be_seen_on_it)
 	assert_says("NVIDIA's own driver has no tracepoints");
 }
 
+TEST(games_whose_frames_cannot_be_seen_get_the_reason)
+{
+	findings.frames = (struct frame_outlook){ .is_available[FRAME_SOURCE_X_DAMAGE] = true,
+						  .call_obstacle = { "No BTF." } };
+	assert_says("sources X Damage X11 games seen Wayland games not seen");
+	assert_says("Xwayland. No BTF.");
+	findings.frames = (struct frame_outlook){ .is_available[FRAME_SOURCE_WAYLAND_CALL] = true,
+						  .x_obstacle = { "DISPLAY is not set" } };
+	assert_says("X11 games not seen: DISPLAY is not set Wayland games seen");
+}
+
 TEST(an_event_that_was_refused_is_marked)
 {
 	findings.reply.enabled &= ~UINT64_C(1);
