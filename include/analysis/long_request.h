@@ -6,7 +6,7 @@
 
 enum { LONG_REQUEST_LIMIT = 10, HOLDER_LIMIT = 4 };
 
-enum request_measure { MEASURE_RUNNING, MEASURE_QUEUED, MEASURE_COUNT };
+enum request_measure { LONGEST_RUNNING, LONGEST_QUEUED, LONGEST_COUNT };
 
 /* A client whose requests ran on the engine while another was queued for it. */
 struct holder {

@@ -6,6 +6,7 @@
 #define SNAPSHOT_H
 
 #include "analysis/hitch.h"
+#include "analysis/long_request.h"
 
 /* In any int64_t figure: null in JSON, "n/a" elsewhere. */
 enum { NOT_MEASURED = -1 };
@@ -212,10 +213,22 @@ enum verdict_gap {
 	GAP_LOAD_UNEXPLAINED,
 	GAP_LOAD_COUNTS_QUEUES,
 	GAP_LOAD_OF_OTHERS,
+	GAP_CONFLICT,
+};
+
+/* What holds back a game that is not GPU-bound. */
+enum frame_limit {
+	LIMIT_UNKNOWN,
+	LIMIT_CPU,
+	LIMIT_PREEMPTED,
+	LIMIT_FRAME_LIMITER,
+	LIMIT_DISPLAY,
 };
 
 struct verdict {
 	enum verdict_kind kind;
+	enum frame_limit limit;
+	char thread[THREAD_NAME_SIZE]; /* for LIMIT_CPU; "" where none is named */
 	struct client_label held_up_by;
 	enum verdict_gap gap;
 };
@@ -249,6 +262,8 @@ struct snapshot {
 	int64_t stall_threshold_ns;
 	struct ongoing_wait *ongoing_waits; /* the oldest STALL_LIMIT, oldest first */
 	size_t ongoing_wait_count;
+	/* One for each enum request_measure, in a whole run only; else NULL. */
+	struct long_request_list *long_requests;
 	struct setup_line *setup; /* in a whole run only */
 	size_t setup_count;
 	struct engine_figures *engines;

@@ -147,6 +147,7 @@ enum frame_source {
 	FRAME_SOURCE_X_DAMAGE,     /* the X server's DamageNotify */
 	FRAME_SOURCE_X_CALL,       /* the game's PresentPixmap request, seen in the kernel */
 	FRAME_SOURCE_WAYLAND_CALL, /* its attach and commit, seen in the kernel */
+	FRAME_SOURCE_MANGOHUD,     /* a row of its log */
 	FRAME_SOURCE_COUNT,
 };
 

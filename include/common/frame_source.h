@@ -6,6 +6,8 @@
 
 /* The topic of the note that says why the game has no frames. Its `brief` suits the panel. */
 #define NOTE_NO_FRAMES "frames"
+/* The topic of the note that says that only some frames were logged. */
+#define NOTE_SAMPLED_FRAMES "sampled frames"
 
 struct frame_source_facts {
 	const char *key;  /* in JSON and CSV */

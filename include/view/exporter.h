@@ -12,6 +12,7 @@ struct exporter;
 struct exporter_ops {
 	void (*wait)(struct exporter *exporter, const struct wait_span *wait);
 	void (*request)(struct exporter *exporter, const struct request_span *request);
+	void (*frame)(struct exporter *exporter, const struct frame_span *frame);
 	void (*vblank)(struct exporter *exporter, const struct event *vblank);
 	void (*loss)(struct exporter *exporter, const struct event *loss);
 	void (*marker)(struct exporter *exporter, const struct marker *marker);

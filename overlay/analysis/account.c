@@ -356,6 +356,9 @@ static struct snapshot *snapshot_of(struct account *account, size_t window)
 	fill_clients(account, window, snapshot);
 	wait_figures_fill_stalls(&account->wait_figures, window, snapshot);
 	engine_figures_fill(&account->requests, window, snapshot);
+	if (window == WINDOW_TOTAL)
+		snapshot->long_requests = long_requests_lists(
+			&account->requests.longest, &account->clients, &account->readings);
 	loads_fill(&account->loads, window, snapshot);
 	refresh_fill(&account->refresh, &account->clock, window, snapshot);
 	caveats_add(&account->session, &account->waits, &account->requests, snapshot);

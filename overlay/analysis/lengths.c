@@ -87,17 +87,21 @@ static int64_t walk_longest(const struct lengths *lengths, int64_t wanted, doubl
 	return value;
 }
 
-int64_t lengths_percentile(const struct lengths *lengths, int percent)
+int64_t lengths_nth_longest(const struct lengths *lengths, int64_t n)
 {
-	if (!lengths->count)
-		return NOT_MEASURED;
-
-	int64_t rank = (lengths->count * percent + 99) / 100;
 	double mean;
 
-	if (rank == lengths->count)
+	if (!lengths->count)
+		return NOT_MEASURED;
+	if (n <= 1)
 		return lengths->max;
-	return rank <= 1 ? lengths->min : walk_longest(lengths, lengths->count - rank + 1, &mean);
+	return n >= lengths->count ? lengths->min : walk_longest(lengths, n, &mean);
+}
+
+int64_t lengths_percentile(const struct lengths *lengths, int percent)
+{
+	return lengths_nth_longest(lengths,
+				   lengths->count - (lengths->count * percent + 99) / 100 + 1);
 }
 
 int64_t lengths_mean_of_longest(const struct lengths *lengths, int one_in)

@@ -17,6 +17,7 @@ void lengths_finish(struct lengths *lengths);
 
 /* By nearest rank. These are within 0.8%, and NOT_MEASURED when empty. */
 int64_t lengths_percentile(const struct lengths *lengths, int percent);
+int64_t lengths_nth_longest(const struct lengths *lengths, int64_t n); /* from 1 */
 int64_t lengths_mean_of_longest(const struct lengths *lengths, int one_in);
 
 struct mean {

@@ -20,6 +20,7 @@ void snapshot_destroy(struct snapshot *snapshot)
 	free(snapshot->hitches);
 	free(snapshot->stalls);
 	free(snapshot->ongoing_waits);
+	free(snapshot->long_requests);
 	free(snapshot->setup);
 	free(snapshot->engines);
 	free(snapshot->gpus);

@@ -2,7 +2,7 @@
 
 #include "bpf/scheduler.h"
 #include "common/own_events.h"
-#include "common/sensor_grants.h"
+#include "counters/counters.h"
 #include "perf/hotplug.h"
 #include "perf/tracer.h"
 #include "rights.h"
@@ -121,13 +121,6 @@ static void announce(const struct service *service, const struct capture_reply *
 			"missing. To see which, run: gpu-overlay doctor");
 }
 
-static void grant_sensors(int fd, bool reads_oa)
-{
-	rights_raise(CAP_SYS_ADMIN);
-	sensor_grants_send(fd, reads_oa);
-	rights_lower(CAP_SYS_ADMIN);
-}
-
 static void trace_scheduler(struct service *service, struct capture_reply *reply)
 {
 	reply->scheduler_error = scheduler_tracer_init(&service->scheduler, getuid());
@@ -143,7 +136,7 @@ static bool open_all(struct service *service, const struct capture_request *requ
 {
 	reply->rights = (rights_include(CAP_PERFMON) ? RIGHT_PERFMON : 0) |
 			(rights_include(CAP_SYS_ADMIN) ? RIGHT_SYS_ADMIN : 0);
-	grant_sensors(service->control_fd, request->reads_oa);
+	counters_send(service->control_fd, request->reads_oa);
 	/* Before the rings, so that no CPU can come online between the two unnoticed. */
 	hotplug_init(&service->hotplug);
 	trace_scheduler(service, reply);

@@ -13,6 +13,7 @@ int command_doctor(const struct options *options, struct capture *capture);
 int command_replay(struct options *options);
 int command_report(const struct options *options);
 int command_export(const struct options *options);
+int command_compare(const struct options *options);
 int command_ctl(const struct options *options);
 
 /* Called straight after options_parse(), since the game must start even if all the rest fails. */

@@ -1,9 +1,10 @@
-/* `export`: streams a recording through the accounting into another viewer's format. */
+/* `export`: streams a recording through the accounting into another program's format. */
 #include "commands.h"
 
 #include "common/whole_file.h"
 #include "totals/totals.h"
 #include "view/exporter.h"
+#include "view/frame_output.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -51,6 +52,13 @@ static void relay_request(void *context, const struct request_span *request)
 	exporter->ops->request(exporter, request);
 }
 
+static void relay_frame(void *context, const struct frame_span *frame)
+{
+	struct exporter *exporter = ((struct relay *)context)->exporter;
+
+	exporter->ops->frame(exporter, frame);
+}
+
 static void relay_marker(void *context, const struct marker *marker)
 {
 	struct exporter *exporter = ((struct relay *)context)->exporter;
@@ -77,34 +85,49 @@ static bool export_into(struct exporter *exporter, const struct options *options
 			struct error *error)
 {
 	struct relay relay = { exporter, options->pid };
-	struct account_options account_options = {
-		.stall_ns = options->stall_ns,
-		.only_pid = options->pid,
-		.from_ns = options->from_ns,
-		.to_ns = options->to_ns,
-		.observer = { &relay, relay_wait, relay_request, relay_event,
-			      .marker = relay_marker },
-	};
-	struct snapshot *total = totals_of_recording(options->input, &account_options, error);
+	struct snapshot *total = totals_of_selection(
+		options->input, options,
+		(struct account_observer){ &relay, relay_wait, relay_request, relay_event,
+					   relay_frame, relay_marker },
+		error);
 
 	if (!total)
 		return false;
 
 	bool is_written =
-		totals_check_selection(&account_options, total, error) &&
-		(exporter->ops->finish(exporter, total) ||
-		 error_set(error, "cannot write %s: %s", options->output_path, strerror(errno)));
+		exporter->ops->finish(exporter, total) ||
+		error_set(error, "cannot write %s: %s", options->output_path, strerror(errno));
 
-	for (size_t i = 0; is_written && i < total->note_count; i++) {
-		if (total->notes[i].is_warning)
-			complain("%s", total->notes[i].text);
-	}
+	if (is_written)
+		totals_warn(total, NULL);
 	snapshot_destroy(total);
 	return is_written;
 }
 
+static bool export_frames(FILE *out, const struct options *options, struct error *error)
+{
+	struct frame_log *log = frame_log_create();
+	struct snapshot *total =
+		totals_of_selection(options->input, options, frame_log_observer(log), error);
+	struct game_run run;
+	bool has_frames = total && frame_log_find_game(log, total, options->input, &run, error);
+
+	if (has_frames && options->export_format == EXPORT_CSV)
+		output_frames_csv(out, log, total);
+	else if (has_frames)
+		output_mangohud_log(out, &run);
+	if (has_frames)
+		totals_warn(total, NULL);
+	snapshot_destroy(total);
+	frame_log_destroy(log);
+	return has_frames;
+}
+
 static bool export_to(FILE *out, const struct options *options, struct error *error)
 {
+	if (options->export_format == EXPORT_CSV || options->export_format == EXPORT_MANGOHUD)
+		return export_frames(out, options, error);
+
 	struct exporter *exporter = options->export_format == EXPORT_SYSPROF
 					    ? exporter_open_sysprof(out, error)
 					    : exporter_open_chrome(out);

@@ -29,6 +29,8 @@ static int run_command(struct options *options, struct capture *capture, void *c
 		return command_record(options, capture);
 	case COMMAND_EXPORT:
 		return command_export(options);
+	case COMMAND_COMPARE:
+		return command_compare(options);
 	case COMMAND_CTL:
 		return command_ctl(options);
 	case COMMAND_DOCTOR:

@@ -333,8 +333,7 @@ int main(int argc, char **argv)
 		int64_t length_ns =
 			(int64_t)(20e6 * pow(10, (double)random_between(&seed, 0, 1000) / 1000));
 
-		play_hitch(&screen,
-			   argc > 4 ? scene_named(argv[4 + i % cause_count])
+		play_hitch(argc > 4 ? scene_named(argv[4 + i % cause_count])
 				    : &scenes[i % cause_count],
 			   i / cause_count % 2, length_ns);
 		play_frames(FRAMES_BETWEEN);

@@ -127,9 +127,9 @@ void long_requests_add(struct long_requests *longest, const struct request *requ
 		       const struct tasks *tasks)
 {
 	bool has_submission = request->submit_ns != NOT_MEASURED;
-	const int64_t lengths_ns[MEASURE_COUNT] = {
-		[MEASURE_RUNNING] = request->held_ns,
-		[MEASURE_QUEUED] = has_submission
+	const int64_t lengths_ns[LONGEST_COUNT] = {
+		[LONGEST_RUNNING] = request->held_ns,
+		[LONGEST_QUEUED] = has_submission
 					   ? max_i64(request->finish_ns - request->submit_ns -
 							     request->held_ns,
 						     0)
@@ -138,12 +138,12 @@ void long_requests_add(struct long_requests *longest, const struct request *requ
 
 	if ((has_submission ? request->submit_ns : request->dispatch_ns) < longest->trusted_from_ns)
 		return;
-	for (size_t measure = 0; measure < MEASURE_COUNT; measure++) {
+	for (size_t measure = 0; measure < LONGEST_COUNT; measure++) {
 		struct kept_request *kept = make_place(
 			longest->kept[measure], &longest->counts[measure], lengths_ns[measure]);
 
 		if (kept)
-			describe(kept, request, tasks, lengths_ns[MEASURE_QUEUED]);
+			describe(kept, request, tasks, lengths_ns[LONGEST_QUEUED]);
 	}
 }
 
@@ -161,9 +161,9 @@ struct long_request_list *long_requests_lists(const struct long_requests *longes
 					      const struct clients *clients,
 					      const struct readings *readings)
 {
-	struct long_request_list *lists = allocate(MEASURE_COUNT, sizeof(*lists));
+	struct long_request_list *lists = allocate(LONGEST_COUNT, sizeof(*lists));
 
-	for (size_t measure = 0; measure < MEASURE_COUNT; measure++) {
+	for (size_t measure = 0; measure < LONGEST_COUNT; measure++) {
 		struct long_request_list *list = &lists[measure];
 
 		for (; list->count < longest->counts[measure]; list->count++) {

@@ -16,8 +16,8 @@ struct kept_request {
 
 /* Zeroed is empty. */
 struct long_requests {
-	struct kept_request kept[MEASURE_COUNT][LONG_REQUEST_LIMIT]; /* longest first */
-	size_t counts[MEASURE_COUNT];
+	struct kept_request kept[LONGEST_COUNT][LONG_REQUEST_LIMIT]; /* longest first */
+	size_t counts[LONGEST_COUNT];
 	/* Events before this may be missing, which would make a request seem longer than it was. */
 	int64_t trusted_from_ns;
 };

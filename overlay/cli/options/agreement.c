@@ -44,12 +44,13 @@ static bool is_same_place(const struct place *a, const struct place *b)
 }
 
 /* Not even --force lets an output replace the recording, or another output. */
-static bool check_files_differ(const struct options *options, struct error *error)
+static bool check_files_differ(const struct options *options, const char *input,
+			       struct error *error)
 {
 	const struct {
 		const char *role, *path;
 	} files[] = {
-		{ "the recording", options->input },
+		{ "the recording", input },
 		{ "--output", options->output_path },
 		{ "--png", options->png_path },
 		{ "--screenshot", options->screenshot_path },
@@ -73,10 +74,12 @@ static bool check_files_differ(const struct options *options, struct error *erro
 bool check_flags_agree(const struct options *options, struct error *error)
 {
 	bool prints_text = options->writes_json || options->writes_csv ||
-			   is_standard_stream(options->summary_path);
+			   options->writes_markdown || is_standard_stream(options->summary_path);
 
 	if (options->writes_json && options->writes_csv)
 		return error_set(error, "choose one of --json and --csv");
+	if (options->writes_json && options->writes_markdown)
+		return error_set(error, "choose one of --json and --markdown");
 	if (prints_text &&
 	    (is_standard_stream(options->png_path) || is_standard_stream(options->screenshot_path)))
 		return error_set(error, "a picture and text cannot share standard output");
@@ -90,5 +93,9 @@ bool check_flags_agree(const struct options *options, struct error *error)
 		return error_set(error, "--to must be later than --from");
 	if (options->command != COMMAND_REPLAY && !options->is_demo && options->speed != 1)
 		return error_set(error, "--speed needs --demo or replay");
-	return check_files_differ(options, error);
+	for (size_t i = 0; i < options->run_count; i++) {
+		if (!check_files_differ(options, options->runs[i], error))
+			return false;
+	}
+	return check_files_differ(options, options->input, error);
 }

@@ -147,6 +147,16 @@ static bool take_flag(struct parser *parser, const struct option_spec *spec, con
 	return settings_add(settings, spec, name, value, &parser->error);
 }
 
+static bool take_run(struct parser *parser, const char *path)
+{
+	struct options *options = parser->options;
+
+	if (options->run_count == RUN_LIMIT)
+		return error_set(&parser->error, "compare takes at most %d runs", RUN_LIMIT);
+	options->runs[options->run_count++] = path;
+	return true;
+}
+
 static bool take_operand(struct parser *parser, const char *word)
 {
 	struct options *options = parser->options;
@@ -161,6 +171,8 @@ static bool take_operand(struct parser *parser, const char *word)
 	if (options->command == COMMAND_LIVE)
 		return error_set(&parser->error, "unknown command '%s': expected %s", word,
 				 list_commands(", ", " or ").text);
+	if (options->command == COMMAND_COMPARE)
+		return take_run(parser, word);
 	if (options->input)
 		return error_set(&parser->error,
 				 "unexpected argument '%s': '%s' is the recording to read", word,
@@ -274,6 +286,9 @@ static bool check_nothing_is_missing(struct parser *parser)
 	const struct options *options = parser->options;
 	const struct command_spec *command = &command_specs[options->command];
 
+	if (options->command == COMMAND_COMPARE)
+		return options->run_count >= 2 ||
+		       error_set(&parser->error, "compare needs two or more recordings or logs");
 	if (command->operand != OPERAND_NONE && !command->is_operand_optional &&
 	    !parser->has_operand)
 		return error_set(&parser->error, "%s needs %s", command->name,

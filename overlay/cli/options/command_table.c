@@ -11,9 +11,10 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
 	[COMMAND_LIVE] = {
 		.name = "",
 		.synopsis = "[OPTION...]",
-		.summary = "show which processes wait on the GPU, for how long and behind whom",
-		.description = "Shows a panel above the game: which processes wait on the GPU, for "
-			"how long and behind whom. It reads kernel tracepoints, and injects nothing.",
+		.summary = "show a game's frames, why each long one was long, and who waits on the GPU",
+		.description = "Shows a panel above the game: its frames, why each long one was "
+			"long, and who waits on the GPU and behind whom. It reads the kernel, and "
+			"injects nothing.",
 		.examples = "sudo gpu-overlay\n"
 			"gpu-overlay --demo\n"
 			"gpu-overlay --display none --json --duration 10",
@@ -43,7 +44,7 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
 		.name = "report",
 		.synopsis = "[OPTION...] FILE",
 		.summary = "print the totals of a recording",
-		.description = "Prints the totals of a recording: clients, threads, wait lengths, "
+		.description = "Prints the totals of a recording: hitches, clients, threads, wait lengths, "
 			"stalls, engines and gauges. FILE is perf.data, trace.dat, trace text or an "
 			"i915-perf-recorder file, and - is standard input.",
 		.examples = "gpu-overlay report game.perf.data\n"
@@ -66,11 +67,21 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
 	[COMMAND_EXPORT] = {
 		.name = "export",
 		.synopsis = "[OPTION...] --to FORMAT -o FILE RECORDING",
-		.summary = "convert a recording for Perfetto or Sysprof",
-		.description = "Writes the waits, requests and vblanks of a recording as a timeline "
-			"that Perfetto or Sysprof opens.",
+		.summary = "convert a recording to a timeline or a log of frames",
+		.description = "Writes a recording as a timeline that Perfetto or Sysprof opens, as "
+			"CSV with a row for each frame, or as MangoHud's log.",
 		.examples = "gpu-overlay export --to perfetto -o game.json game.perf.data\n"
-			"gpu-overlay export --to sysprof -o game.syscap game.perf.data",
+			"gpu-overlay export --to csv -o frames.csv game.perf.data",
+		.operand = OPERAND_FILE,
+	},
+	[COMMAND_COMPARE] = {
+		.name = "compare",
+		.synopsis = "[OPTION...] FILE FILE...",
+		.summary = "set runs of a game side by side",
+		.description = "Sets recordings or MangoHud logs side by side, and says what changed "
+			"from the first by more than the runs' own variation.",
+		.examples = "gpu-overlay compare before.perf.data after.perf.data\n"
+			"gpu-overlay compare --markdown --png runs.png old.csv new.csv",
 		.operand = OPERAND_FILE,
 	},
 	[COMMAND_CTL] = {

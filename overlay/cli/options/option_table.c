@@ -7,6 +7,7 @@ enum {
 	REPORT = 1 << COMMAND_REPORT,
 	RECORD = 1 << COMMAND_RECORD,
 	EXPORT = 1 << COMMAND_EXPORT,
+	COMPARE = 1 << COMMAND_COMPARE,
 	CTL = 1 << COMMAND_CTL,
 	DOCTOR = 1 << COMMAND_DOCTOR,
 
@@ -66,7 +67,8 @@ static const char *const sort_keys[] = {
 	[SORT_PID] = "pid", NULL,
 };
 static const char *const export_formats[] = {
-	[EXPORT_PERFETTO] = "perfetto", [EXPORT_SYSPROF] = "sysprof", NULL,
+	[EXPORT_PERFETTO] = "perfetto", [EXPORT_SYSPROF] = "sysprof", [EXPORT_CSV] = "csv",
+	[EXPORT_MANGOHUD] = "mangohud", NULL,
 };
 
 const struct option_spec option_specs[] = {
@@ -160,8 +162,8 @@ const struct option_spec option_specs[] = {
 	  .unit_name = "Hz", .min = 0.001, .max = 1000, .sample = "2", AT(interval_ns),
 	  .commands = PANEL | RECORD, .help = "the interval as refreshes a second" },
 	{ .group = GROUP_SAMPLING, FLAG_AND_FIXED_KEY("stall-ms"), MILLISECONDS, .min = 0.001,
-	  .max = 3600000, .initial = "8", AT(stall_ns), .commands = PANEL | REPORT | EXPORT,
-	  .help = "the shortest wait that can be a stall" },
+	  .max = 3600000, .initial = "8", AT(stall_ns), .commands = PANEL | REPORT | EXPORT | COMPARE,
+	  .help = "the shortest stall, and the least by which a hitch exceeds a usual frame" },
 	{ .group = GROUP_SAMPLING, .flag = "pid", .kind = VALUE_INTEGER, .value_name = "PID", .min = 1,
 	  .max = PID_LIMIT, AT(pid), .commands = PANEL | RECORD,
 	  .help = "follow this process, whichever window has the focus" },
@@ -169,9 +171,10 @@ const struct option_spec option_specs[] = {
 	  .max = PID_LIMIT, AT(pid), .commands = REPORT | EXPORT,
 	  .help = "leave out the other processes" },
 	{ .group = GROUP_SAMPLING, .flag = "from", SECONDS, .max = YEAR_S, AT(from_ns),
-	  .commands = REPORT | EXPORT, .help = "begin this long after the start of the recording" },
+	  .commands = REPORT | EXPORT | COMPARE,
+	  .help = "begin this long after the start of the recording" },
 	{ .group = GROUP_SAMPLING, .flag = "to", SECONDS, .min = 0.000001, .max = YEAR_S, AT(to_ns),
-	  .commands = REPORT, .help = "end this long after the start of the recording" },
+	  .commands = REPORT | COMPARE, .help = "end this long after the start of the recording" },
 	{ .group = GROUP_SAMPLING, FLAG_AND_FIXED_KEY("wait-method"), .kind = VALUE_CHOICE, .value_name = "METHOD",
 	  .choices = wait_method_names, .former_choices = former_wait_methods,
 	  .initial = "auto", AT(capture.wait_method),
@@ -203,7 +206,7 @@ const struct option_spec option_specs[] = {
 	  .commands = PANEL, .help = "the most memory that the flight recorder takes" },
 	{ .group = GROUP_SAVING, FLAG_AND_KEY("capture-stalls"), MILLISECONDS, .max = 3600000,
 	  .initial = "0", AT(capture_stalls_ns), .commands = PANEL,
-	  .help = "save by itself after a stall this long; 0 for never" },
+	  .help = "save by itself after a hitch or a stall this long; 0 for never" },
 	{ .group = GROUP_SAVING, FLAG_AND_KEY("capture-gap"), SECONDS, .max = 86400, .initial = "30",
 	  AT(capture_gap_ns), .commands = PANEL, .help = "the least time between two such saves" },
 	{ .group = GROUP_SAVING, FLAG_AND_KEY("capture-limit"), .kind = VALUE_COUNT, .value_name = "N",
@@ -212,7 +215,7 @@ const struct option_spec option_specs[] = {
 
 	{ .group = GROUP_OUTPUT, .flag = "to", .kind = VALUE_CHOICE, .value_name = "FORMAT",
 	  .choices = export_formats, .is_required = true, AT(export_format), .commands = EXPORT,
-	  .help = "the viewer to write for" },
+	  .help = "the format to write" },
 	{ .group = GROUP_OUTPUT, .flag = "to", SECONDS, .min = 0.000001, .max = YEAR_S, AT(to_ns),
 	  .commands = EXPORT, .help = "given a number, end this long after the start of the recording" },
 	{ .group = GROUP_OUTPUT, .flag = "output", .letter = 'o', A_FILE, .is_required = true,
@@ -222,12 +225,16 @@ const struct option_spec option_specs[] = {
 	  .commands = RUN, .help = "record the game to this file; if it exists, a number is added" },
 	{ .group = GROUP_OUTPUT, .flag = "json", SWITCH, AT(writes_json), .commands = PANEL,
 	  .help = "print one line of JSON for each interval" },
-	{ .group = GROUP_OUTPUT, .flag = "json", SWITCH, AT(writes_json), .commands = REPORT,
+	{ .group = GROUP_OUTPUT, .flag = "json", SWITCH, AT(writes_json), .commands = REPORT | COMPARE,
 	  .help = "print JSON in place of the tables" },
 	{ .group = GROUP_OUTPUT, .flag = "csv", SWITCH, AT(writes_csv), .commands = REPORT,
 	  .help = "print the table of clients as CSV" },
 	{ .group = GROUP_OUTPUT, .flag = "png", A_FILE, AT(png_path), .commands = REPORT,
 	  .help = "also draw the recording as a timeline" },
+	{ .group = GROUP_OUTPUT, .flag = "markdown", SWITCH, AT(writes_markdown), .commands = COMPARE,
+	  .help = "print Markdown in place of the table" },
+	{ .group = GROUP_OUTPUT, .flag = "png", A_FILE, AT(png_path), .commands = COMPARE,
+	  .help = "also draw the frame times and their percentiles" },
 	{ .group = GROUP_OUTPUT, .flag = "summary", A_FILE, AT(summary_path),
 	  .commands = PANEL | RECORD,
 	  .help = "at exit, write the whole run's totals as JSON" },
@@ -240,7 +247,7 @@ const struct option_spec option_specs[] = {
 	  .choices = sort_keys, .initial = "heaviest", AT(sort), .commands = PANEL | REPORT,
 	  .help = "the order of the clients in reports and JSON" },
 	{ .group = GROUP_OUTPUT, .flag = "force", SWITCH, AT(may_overwrite),
-	  .commands = PANEL | REPORT | RECORD | EXPORT, .help = "replace a file that exists" },
+	  .commands = PANEL | REPORT | RECORD | EXPORT | COMPARE, .help = "replace a file that exists" },
 
 	/* intel-gpu-overlay's config files may hold it. Without help, it is listed nowhere. */
 	{ .group = GROUP_X11, .key = "prefer-image", .kind = VALUE_IGNORED },

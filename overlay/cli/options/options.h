@@ -2,6 +2,7 @@
 #ifndef OPTIONS_H
 #define OPTIONS_H
 
+#include "analysis/comparison.h"
 #include "display/display.h"
 #include "input/live_capture.h"
 #include "view/output.h"
@@ -13,12 +14,13 @@ enum command {
 	COMMAND_REPORT,
 	COMMAND_RECORD,
 	COMMAND_EXPORT,
+	COMMAND_COMPARE,
 	COMMAND_CTL,
 	COMMAND_DOCTOR,
 	COMMAND_COUNT,
 };
 
-enum export_format { EXPORT_PERFETTO, EXPORT_SYSPROF };
+enum export_format { EXPORT_PERFETTO, EXPORT_SYSPROF, EXPORT_CSV, EXPORT_MANGOHUD };
 
 /* What `ctl` calls each enum action. It ends in NULL. */
 extern const char *const action_words[ACTION_COUNT + 1];
@@ -32,7 +34,9 @@ struct settings {
 /* Texts are NULL where not given. */
 struct options {
 	enum command command;
-	const char *input;  /* replay, report, export */
+	const char *input;           /* replay, report, export */
+	const char *runs[RUN_LIMIT]; /* compare */
+	size_t run_count;
 	char **run_command; /* NULL-terminated */
 	enum action ctl_action;
 
@@ -50,7 +54,7 @@ struct options {
 	const char *gpu;
 	bool reads_oa;
 
-	bool writes_json, writes_csv, may_overwrite;
+	bool writes_json, writes_csv, writes_markdown, may_overwrite;
 	const char *summary_path, *screenshot_path, *output_dir, *output_path, *png_path;
 	enum grouping grouping;
 	enum sort_key sort;

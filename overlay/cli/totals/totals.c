@@ -4,6 +4,7 @@
 #include "read_ahead.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define PROGRESS_PERIOD_NS (200 * NS_PER_MS)
@@ -64,13 +65,41 @@ struct snapshot *totals_of_recording(const char *path, const struct account_opti
 	return total;
 }
 
-bool totals_check_selection(const struct account_options *options, const struct snapshot *total,
-			    struct error *error)
+struct snapshot *totals_of_selection(const char *path, const struct options *options,
+				     struct account_observer observer, struct error *error)
 {
-	if (options->from_ns > 0 && total->duration_ns == 0)
-		return error_set(error, "--from is past the end of the recording: it counts "
-					"seconds from the first event");
-	if (options->only_pid && total->client_count == 0)
-		complain("no GPU client has the pid %d here", options->only_pid);
-	return true;
+	struct snapshot *total = totals_of_recording(path,
+						     &(struct account_options){
+							     .grouping = options->grouping,
+							     .stall_ns = options->stall_ns,
+							     .only_pid = options->pid,
+							     .from_ns = options->from_ns,
+							     .to_ns = options->to_ns,
+							     .observer = observer,
+						     },
+						     error);
+
+	if (total && options->from_ns > 0 && total->duration_ns == 0) {
+		error_set(error, "--from is past the end of the recording: it counts seconds from "
+				 "the first event");
+		snapshot_destroy(total);
+		return NULL;
+	}
+	if (total && options->pid && total->client_count == 0)
+		complain("no GPU client has the pid %d here", options->pid);
+	return total;
+}
+
+void totals_warn(const struct snapshot *total, const char *title)
+{
+	for (size_t i = 0; i < total->note_count; i++) {
+		if (total->notes[i].is_warning)
+			complain("%s%s%s", title ? title : "", title ? ": " : "",
+				 total->notes[i].text);
+	}
+}
+
+const char *title_of(const char *path)
+{
+	return strcmp(path, "-") == 0 ? "standard input" : basename(path);
 }

@@ -1,8 +1,8 @@
-/* The totals of a whole recording, for `report` and `export`. */
+/* The totals of a whole recording, for `report`, `export` and `compare`. */
 #ifndef TOTALS_H
 #define TOTALS_H
 
-#include "analysis/account.h"
+#include "../options/options.h"
 
 /*
  * Streams the recording at `path` through order, decode and account, with progress on standard
@@ -12,8 +12,17 @@
 struct snapshot *totals_of_recording(const char *path, const struct account_options *options,
 				     struct error *error);
 
-/* An empty result must not be taken for an idle GPU: this fails or warns where it could be. */
-bool totals_check_selection(const struct account_options *options, const struct snapshot *total,
-			    struct error *error);
+/*
+ * The same for the part that the flags select. An empty result must not be taken for an idle GPU,
+ * so this fails or warns where it could be.
+ */
+struct snapshot *totals_of_selection(const char *path, const struct options *options,
+				     struct account_observer observer, struct error *error);
+
+/* On standard error, for output that has no place for them. `title` may be NULL. */
+void totals_warn(const struct snapshot *total, const char *title);
+
+/* What a picture or a table calls the recording at `path`. Hostile. */
+const char *title_of(const char *path);
 
 #endif

@@ -48,6 +48,12 @@ static bool starts_with(const struct buffer *head, const char *signature, size_t
 	return buffer_size(head) >= size && memcmp(buffer_data(head), signature, size) == 0;
 }
 
+static struct source *open_text(struct input input, struct error *error)
+{
+	return mangohud_is_log(&input.buffer) ? mangohud_source_open(input)
+					      : text_source_open(input, error);
+}
+
 /* Why the file cannot be read, or NULL. */
 static const char *choose_reader(const struct buffer *head, struct reader *reader)
 {
@@ -71,12 +77,13 @@ static const char *choose_reader(const struct buffer *head, struct reader *reade
 		*reader = (struct reader){ .open = oa_source_open };
 	} else if (starts_with(head, SIGNATURE("\xff\xfe")) ||
 		   starts_with(head, SIGNATURE("\xfe\xff"))) {
-		*reader = (struct reader){ text_source_open, .encoding = "UTF-16" };
+		*reader = (struct reader){ open_text, .encoding = "UTF-16" };
 	} else if (memchr(buffer_data(head), '\0',
 			  (size_t)min_i64((int64_t)buffer_size(head), HEAD_SIZE))) {
-		return "it is not perf.data, trace.dat, trace text or an OA recording";
+		return "it is not perf.data, trace.dat, trace text, an OA recording or a MangoHud "
+		       "log";
 	} else {
-		*reader = (struct reader){ .open = text_source_open };
+		*reader = (struct reader){ .open = open_text };
 	}
 	return NULL;
 }

@@ -75,4 +75,9 @@ struct ground {
 cairo_region_t *scene_paint(const struct scene *scene, const struct scene *before,
 			    const struct ground *ground, cairo_surface_t *surface);
 
+/* For a picture that is painted once, for a file. Finishing frees the scene; NULL on failure. */
+bool scene_start_picture(struct scene *scene, struct error *error);
+cairo_surface_t *scene_finish_picture(struct scene *scene, int width, int height,
+				      struct error *error);
+
 #endif

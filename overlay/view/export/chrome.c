@@ -6,7 +6,8 @@
  *     engine, thread      [ obs )[ game ---v)     who held it; arrows end here
  *     engine, async    [ game --------------)     each request, from submission to finish
  *
- * Slices on a thread must nest, and only they can take arrows, hence the two kinds of track.
+ * Slices on a thread must nest, and only they can take arrows, hence the two kinds of track. For
+ * the same reason, a game's frames and the threads on its hitches' paths are made-up threads.
  */
 #include "view/exporter.h"
 
@@ -19,6 +20,8 @@
 
 /* Far above any real pid. */
 enum { MACHINE_PID = 1 << 30, FIRST_ENGINE_PID = MACHINE_PID + 1, NAMED_LIMIT = 1 << 17 };
+
+enum { FRAMES_TID_BASE = 1 << 29, PATH_TID_BASE = 1 << 28, REAL_TID_MASK = (1 << 22) - 1 };
 
 #define NS_PER_DAY (86400 * NS_PER_S)
 
@@ -206,6 +209,41 @@ static void chrome_request(struct exporter *exporter, const struct request_span 
 	put_hold(chrome, track, request);
 }
 
+static void put_path(struct chrome *chrome, const struct frame_span *frame)
+{
+	for (size_t i = 0; i < frame->path_count; i++) {
+		const struct path_span *span = &frame->path[i];
+		struct track track = { frame->client.pid,
+				       PATH_TID_BASE + (span->tid & REAL_TID_MASK) };
+		char name[2 * NAME_SIZE];
+
+		snprintf(name, sizeof(name), "path: %s",
+			 span->thread[0] ? span->thread : "not named");
+		name_once(chrome, track, true, name);
+		put_event(chrome, 'X', track, span->start_ns, span->duration_ns,
+			  json_pack("{ss ss s{si si ss}}", "cat", "path", "name",
+				    cause_label(span->cause), "args", "pid", span->pid, "tid",
+				    span->tid, "process", span->process));
+	}
+}
+
+static void chrome_frame(struct exporter *exporter, const struct frame_span *frame)
+{
+	struct chrome *chrome = chrome_of(exporter);
+	struct track track = { frame->client.pid,
+			       FRAMES_TID_BASE + (frame->client.pid & REAL_TID_MASK) };
+	const struct hitch *hitch = frame->hitch;
+
+	name_once(chrome, track, false, frame->client.name);
+	name_once(chrome, track, true, "frames");
+	put_event(chrome, 'X', track, frame->start_ns, frame->duration_ns,
+		  hitch ? json_pack("{ss ss+ s{ss ss}}", "cat", "frame", "name",
+				    "hitch: ", cause_label(hitch->cause), "args", "cause",
+				    cause_name(hitch->cause), "summary", hitch->summary)
+			: json_pack("{ss ss}", "cat", "frame", "name", "frame"));
+	put_path(chrome, frame);
+}
+
 static struct track machine_track(struct chrome *chrome)
 {
 	struct track track = { MACHINE_PID, MACHINE_PID };
@@ -299,6 +337,7 @@ struct exporter *exporter_open_chrome(FILE *out)
 	static const struct exporter_ops ops = {
 		.wait = chrome_wait,
 		.request = chrome_request,
+		.frame = chrome_frame,
 		.vblank = chrome_vblank,
 		.loss = chrome_loss,
 		.marker = chrome_marker,

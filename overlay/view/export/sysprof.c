@@ -97,6 +97,13 @@ static void sysprof_request(struct exporter *exporter, const struct request_span
 	     max_i64(request->end_ns - request->submit_ns, 0), "GPU request", name, message);
 }
 
+static void sysprof_frame(struct exporter *exporter, const struct frame_span *frame)
+{
+	mark(sysprof_of(exporter), frame->client.pid, frame->start_ns, frame->duration_ns,
+	     frame->hitch ? "hitch" : "frame", frame->client.name,
+	     frame->hitch ? frame->hitch->summary : "");
+}
+
 static void sysprof_vblank(struct exporter *exporter, const struct event *vblank)
 {
 	char name[LABEL_SIZE];
@@ -220,6 +227,7 @@ struct exporter *exporter_open_sysprof(FILE *out, struct error *error)
 	static const struct exporter_ops ops = {
 		.wait = sysprof_wait,
 		.request = sysprof_request,
+		.frame = sysprof_frame,
 		.vblank = sysprof_vblank,
 		.loss = sysprof_loss,
 		.marker = sysprof_marker,

@@ -2,6 +2,7 @@
 #include "content.h"
 
 #include "view/gauge_text.h"
+#include "view/verdict_text.h"
 
 #include <string.h>
 
@@ -91,17 +92,16 @@ static void set_substitute(struct share *share, const struct snapshot *snapshot)
 
 static void describe_verdict(struct phrase *phrase, const struct verdict *verdict)
 {
-	static const char *const words[] = {
-		[VERDICT_NONE] = "",
-		[VERDICT_GPU_BOUND] = "GPU-bound",
-		[VERDICT_NOT_GPU_BOUND] = "Not GPU-bound",
-		[VERDICT_AT_REFRESH_RATE] = "At the refresh rate",
-		[VERDICT_HELD_UP] = "Held up by ",
-	};
-
-	phrase_add_styled(phrase, INK_TEXT, SPAN_BOLD, words[verdict->kind]);
+	phrase_add_styled(phrase, INK_TEXT, SPAN_BOLD, verdict_words(verdict));
 	if (verdict->kind == VERDICT_HELD_UP)
 		phrase_add_client(phrase, &verdict->held_up_by, SPAN_BOLD);
+	if (verdict->thread[0]) {
+		phrase_add(phrase, INK_TEXT, ", in ");
+		phrase_add_styled(phrase, INK_TEXT, SPAN_ELASTIC, verdict->thread);
+	}
+	/* Missing frames have a line of their own. */
+	if (verdict->gap != GAP_NONE && verdict->gap != GAP_NO_FRAMES)
+		phrase_add(phrase, INK_DIM, "No verdict: %s", verdict_gap_text(verdict->gap));
 }
 
 static void budget_bar_fill(struct budget_bar *bar, const struct frame_budget *budget)
@@ -121,7 +121,11 @@ static void budget_bar_fill(struct budget_bar *bar, const struct frame_budget *b
 void headline_fill(struct headline *headline, const struct snapshot *snapshot)
 {
 	const struct client_figures *client = snapshot->headline;
+	const struct note *no_frames = snapshot_why_no_frames(snapshot);
 
+	if (no_frames)
+		snprintf(headline->why_no_frames, sizeof(headline->why_no_frames), "No frames. %s",
+			 no_frames->brief);
 	if (snapshot->gpu_count > 0)
 		name_gpu(&headline->title.right, &snapshot->gpus[0]);
 	if (!client) {

@@ -197,11 +197,6 @@ void write_histogram(FILE *out, const struct report *report)
 	grid_write(&grid, out);
 }
 
-static const char *device_if_several(const struct snapshot *snapshot, const char *device)
-{
-	return snapshot->gpu_count > 1 ? device : "";
-}
-
 static void add_wait(struct grid *grid, const struct snapshot *snapshot, const struct stall *wait)
 {
 	grid_figure(grid, "At",
@@ -238,6 +233,8 @@ void write_stalls(FILE *out, const struct report *report)
 	for (size_t i = 0; i < snapshot->stall_count && i < report->stall_limit; i++) {
 		const struct stall *stall = &snapshot->stalls[i];
 
+		if (is_shown_with_hitch(report, stall))
+			continue;
 		add_wait(&grid, snapshot, stall);
 		grid_text(&grid, "Device", device_if_several(snapshot, stall->device));
 		grid_text(&grid, "Engine", stall->engine);

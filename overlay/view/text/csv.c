@@ -2,6 +2,7 @@
 #include "view/output.h"
 
 #include "common/frame_source.h"
+#include "csv.h"
 #include "sort.h"
 
 #include <inttypes.h>
@@ -55,7 +56,7 @@ static bool starts_formula(const char *text)
  * number or a date; an apostrophe keeps them text. One that is set to split at semicolons starts a
  * cell after each, whatever the quotes say.
  */
-static void write_name(FILE *out, const char *name)
+void csv_write_name(FILE *out, const char *name)
 {
 	bool is_number = *name && !name[strspn(name, "0123456789.,:/eE%$()+- ")] &&
 			 strpbrk(name, "0123456789");
@@ -85,7 +86,7 @@ static void write_row(FILE *out, const struct snapshot *snapshot,
 	if (client->label.pid > 0)
 		fprintf(out, "%d", client->label.pid);
 	write_figure(out, client->tid ? client->tid : NOT_MEASURED);
-	write_name(out, client->label.name);
+	csv_write_name(out, client->label.name);
 	for (size_t i = 0; i < ARRAY_LENGTH(figures); i++) {
 		int64_t figure;
 

@@ -1,13 +1,15 @@
 /* A snapshot as JSON. Scripts depend on every key: add, but never rename. See docs/json.md. */
+#include "json.h"
+
+#include "common/frame_source.h"
 #include "json_hitches.h"
 #include "sort.h"
 #include "view/gauge_names.h"
 #include "view/verdict_text.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 
-enum { JSON_FORMAT_VERSION = 1, SIGNIFICANT_DIGITS = 10 };
+enum { SIGNIFICANT_DIGITS = 10 };
 
 static void put(json_t *object, const char *key, json_t *value)
 {
@@ -139,8 +141,10 @@ static void put_waits(json_t *object, const struct client_figures *client)
 	put_blame(object, &client->behind);
 }
 
-static void put_client(json_t *object, const struct client_figures *client)
+json_t *json_of_client(const struct client_figures *client)
 {
+	json_t *object = json_object();
+
 	put_label(object, &client->label);
 	put_figure(object, "tid", client->tid ? client->tid : NOT_MEASURED);
 	put(object, "kernel_thread", json_boolean(client->is_kernel_thread));
@@ -156,10 +160,16 @@ static void put_client(json_t *object, const struct client_figures *client)
 	put_figure(object, "frame_mean_ns", client->frame_mean_ns);
 	put_figure(object, "frame_p99_ns", client->frame_p99_ns);
 	put_figure(object, "frame_low_ns", client->frame_low_ns);
+	put_figure(object, "frame_p50_ns", client->frame_p50_ns);
+	put_figure(object, "frame_tenth_low_ns", client->frame_tenth_low_ns);
+	put_figure(object, "frame_max_ns", client->frame_max_ns);
+	put_text_if_known(object, "frame_source",
+			  client->frames > 0 ? frame_source_of(client->frame_source)->key : "");
 	put_figure(object, "hitches", client->hitches);
 	put(object, "hitch_causes", json_of_hitch_causes(client));
 	put(object, "frame_budget", json_of_frame_budget(&client->frame_budget));
 	put_figure(object, "memory_bytes", client->memory_bytes);
+	return object;
 }
 
 static void put_clients(json_t *root, const struct snapshot *snapshot, enum sort_key sort)
@@ -168,7 +178,7 @@ static void put_clients(json_t *root, const struct snapshot *snapshot, enum sort
 	size_t *order = sort_clients(snapshot, sort);
 
 	for (size_t i = 0; i < snapshot->client_count; i++)
-		put_client(append_object(array), &snapshot->clients[order[i]]);
+		json_array_append_new(array, json_of_client(&snapshot->clients[order[i]]));
 	free(order);
 }
 
@@ -219,6 +229,45 @@ static void put_stalls(json_t *root, const struct snapshot *snapshot)
 	}
 	for (size_t i = 0; i < snapshot->ongoing_wait_count; i++)
 		append_wait(ongoing, &snapshot->ongoing_waits[i].so_far);
+}
+
+static void put_long_request(json_t *object, const struct long_request *request)
+{
+	put_label(object, &request->client);
+	put_figure(object, "tid", request->tid);
+	put_text(object, "thread", request->thread_name);
+	put_text(object, "device", request->device);
+	put_text(object, "engine", request->engine);
+	put_figure(object, "submit_ns", request->submit_ns);
+	put_figure(object, "finish_ns", request->finish_ns);
+	put_figure(object, "queued_ns", request->queued_ns);
+	put_figure(object, "running_ns", request->running_ns);
+	put_figure(object, "idle_ns", request->idle_ns);
+
+	json_t *holders = put_array(object, "meanwhile");
+
+	for (size_t i = 0; i < request->holder_count; i++) {
+		json_t *item = append_object(holders);
+
+		put_label(item, &request->holders[i].client);
+		put_figure(item, "ns", request->holders[i].ns);
+		put_figure(item, "longest_ns", request->holders[i].longest_ns);
+	}
+}
+
+static void put_long_requests(json_t *root, const struct long_request_list *lists)
+{
+	static const char *const keys[LONGEST_COUNT] = {
+		[LONGEST_RUNNING] = "longest_running",
+		[LONGEST_QUEUED] = "longest_queued",
+	};
+
+	for (size_t measure = 0; measure < LONGEST_COUNT; measure++) {
+		json_t *array = put_array(root, keys[measure]);
+
+		for (size_t i = 0; lists && i < lists[measure].count; i++)
+			put_long_request(append_object(array), &lists[measure].items[i]);
+	}
 }
 
 static void put_setup(json_t *root, const struct snapshot *snapshot)
@@ -377,11 +426,20 @@ static json_t *headline_of(const struct snapshot *snapshot)
 	}
 	put_label(object, &snapshot->headline->label);
 	put_text_if_known(object, "verdict", verdicts[snapshot->verdict.kind]);
+	put_text_if_known(object, "limit", frame_limit_name(snapshot->verdict.limit));
+	put_text_if_known(object, "thread", snapshot->verdict.thread);
 	put_text_if_known(object, "no_verdict", verdict_gap_name(snapshot->verdict.gap));
 	put_text_if_known(object, "gpu",
 			  snapshot->headline_gpu ? snapshot->headline_gpu->device : "");
 	put(object, "held_up_by", rival);
 	return object;
+}
+
+void json_write_line(FILE *out, json_t *root)
+{
+	json_dumpf(root, out, JSON_COMPACT | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
+	fputc('\n', out);
+	json_decref(root);
 }
 
 void output_json(FILE *out, const struct snapshot *snapshot, enum sort_key sort)
@@ -406,10 +464,9 @@ void output_json(FILE *out, const struct snapshot *snapshot, enum sort_key sort)
 	put_engines(root, snapshot);
 	put(root, "hitches", json_of_hitches(snapshot));
 	put_stalls(root, snapshot);
+	put_long_requests(root, snapshot->long_requests);
 	put_setup(root, snapshot);
 	put_devices(root, snapshot);
 	put(root, "oa", snapshot->oa.is_measured ? oa_of(&snapshot->oa) : NULL);
-	json_dumpf(root, out, JSON_COMPACT | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
-	fputc('\n', out);
-	json_decref(root);
+	json_write_line(out, root);
 }

@@ -34,6 +34,10 @@ void write_stalls(FILE *out, const struct report *report);
 void write_requests(FILE *out, const struct report *report);
 void write_frames(FILE *out, const struct report *report);
 
+/* request_sections.c */
+void write_longest_running(FILE *out, const struct report *report);
+void write_longest_queued(FILE *out, const struct report *report);
+
 /* overview_sections.c */
 void write_overview(FILE *out, const struct report *report);
 void write_system(FILE *out, const struct report *report);

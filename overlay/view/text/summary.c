@@ -2,9 +2,10 @@
 #include "view/output.h"
 
 #include "common/frame_source.h"
+#include "sections.h"
 #include "wording.h"
 
-enum { OTHER_PROCESS_LIMIT = 4 };
+enum { OTHER_PROCESS_LIMIT = 4, WORST_HITCH_LIMIT = 3 };
 
 static void write_waits(FILE *out, const struct snapshot *snapshot,
 			const struct client_figures *client)
@@ -49,7 +50,7 @@ static void write_worst_stall(FILE *out, const struct snapshot *snapshot,
 	fputc('\n', out);
 }
 
-static void write_frames(FILE *out, const struct client_figures *client)
+static void write_frame_figures(FILE *out, const struct client_figures *client)
 {
 	if (client->frames <= 0)
 		return;
@@ -66,12 +67,16 @@ static void write_frames(FILE *out, const struct client_figures *client)
 static void write_client(FILE *out, const struct snapshot *snapshot,
 			 const struct client_figures *client)
 {
+	if (client->frames > 0) {
+		write_hitch_totals(out, snapshot, client, "hitches");
+		write_worst_hitch_lines(out, snapshot, client, WORST_HITCH_LIMIT);
+	}
+	write_frame_figures(out, client);
 	write_waits(out, snapshot, client);
 	write_worst_stall(out, snapshot, client);
 	if (client->requests >= 0)
 		fprintf(out, "  requests: %s, %s a second\n", format_count(client->requests).text,
 			format_rate(client->for_rates.requests, snapshot->rate_duration_ns).text);
-	write_frames(out, client);
 	if (client->busy_share >= 0)
 		fprintf(out, "  GPU busy %s\n", format_share(client->busy_share, SHARE_WHOLE).text);
 	if (client->memory_bytes >= 0)
@@ -88,7 +93,7 @@ static void write_other_processes(FILE *out, const struct snapshot *snapshot)
 			const struct client_figures *client = &snapshot->clients[i];
 
 			if (!client->is_chosen || client == snapshot->headline ||
-			    (client->stalls > 0) != has_stalled ||
+			    (client->stalls > 0 || client->hitches > 0) != has_stalled ||
 			    (client->frames <= 0 && client->blocked_ns <= 0) ||
 			    count++ >= OTHER_PROCESS_LIMIT)
 				continue;

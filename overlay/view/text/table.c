@@ -50,6 +50,8 @@ static const struct section {
 	{ "Waits by length", write_histogram, true },
 	{ "Frames and memory", write_frames, false },
 	{ "Clients by engine", write_requests, true },
+	{ "Requests that ran longest", write_longest_running, true },
+	{ "Requests that were queued longest", write_longest_queued, true },
 	{ "Engines (mean times of a request)", write_engines, false },
 	{ "Gauges", write_gauges, false },
 	{ "Displays", write_displays, true },

@@ -18,6 +18,11 @@ struct short_text format_moment(const struct snapshot *snapshot, int64_t time_ns
 /* A pid or a tid; "-" for a row of several. */
 struct short_text format_id(int32_t id);
 
+static inline const char *device_if_several(const struct snapshot *snapshot, const char *device)
+{
+	return snapshot->gpu_count > 1 ? device : "";
+}
+
 /* Empty where there is no figure, so that a column without any is left out. */
 struct short_text unless_unmeasured(int64_t figure, struct short_text text);
 

@@ -1,7 +1,5 @@
 /* Sorts what accounting observes into the timeline's activities. */
-#include "timeline.h"
-
-#include "common/text.h"
+#include "timeline_hitches.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,8 +14,10 @@ struct timeline *timeline_create(bool skips_partial_start)
 
 void timeline_destroy(struct timeline *timeline)
 {
-	if (timeline)
-		activities_finish(&timeline->activities);
+	if (!timeline)
+		return;
+	activities_finish(&timeline->activities);
+	timeline_forget_hitches(timeline);
 	free(timeline);
 }
 
@@ -103,6 +103,12 @@ static void on_marker(void *context, const struct marker *marker)
 	text_clean(kept->text, sizeof(kept->text), marker->text);
 }
 
+static void on_frame(void *context, const struct frame_span *frame)
+{
+	if (frame->hitch)
+		timeline_keep_hitch(context, frame);
+}
+
 /* Starting afresh gives all the bins to the part that is drawn. */
 static void skip_until(struct timeline *timeline, int64_t time_ns)
 {
@@ -111,6 +117,7 @@ static void skip_until(struct timeline *timeline, int64_t time_ns)
 	activities_begin_at(&timeline->activities, time_ns);
 	timeline->gap_from_ns = time_ns;
 	timeline->marker_count = 0;
+	timeline_forget_hitches(timeline);
 	timeline->has_skipped = true;
 }
 
@@ -168,5 +175,6 @@ struct account_observer timeline_observer(struct timeline *timeline)
 					  .wait = on_wait,
 					  .request = on_request,
 					  .event = on_event,
+					  .frame = on_frame,
 					  .marker = on_marker };
 }

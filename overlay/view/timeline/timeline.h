@@ -27,7 +27,27 @@ struct marker_text {
 	char text[96];
 };
 
+enum { KEPT_HITCH_LIMIT = 5, PATH_ROW_LIMIT = 6 };
+
+struct kept_hitch {
+	struct hitch hitch;
+	/* A row for each thread on its path. Those past the limit share the last. */
+	struct path_row {
+		int32_t tid;
+		char name[NAME_SIZE + THREAD_NAME_SIZE];
+	} rows[PATH_ROW_LIMIT];
+	size_t row_count;
+	struct kept_span {
+		int64_t start_ns, duration_ns;
+		enum cause cause;
+		size_t row;
+	} * spans;
+	size_t span_count;
+};
+
 struct timeline {
+	struct kept_hitch hitches[KEPT_HITCH_LIMIT]; /* longest first */
+	size_t hitch_count;
 	bool skips_partial_start, has_skipped;
 	struct marker_text markers[MARKER_TEXT_LIMIT];
 	size_t marker_count; /* of all, kept or not */

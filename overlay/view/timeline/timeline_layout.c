@@ -1,11 +1,8 @@
-/* Places the timeline's picture, top to bottom: title, legend, axis, tracks, stalls and notes. */
-#include "../panel/layout.h"
-#include "timeline_plot.h"
+/* Places the timeline's picture, top to bottom: title, legend, axis, tracks, hitches and notes. */
+#include "timeline_hitches.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-#define SCALE 1.5
 
 enum { WIDTH = 1280, MARGIN = 20, LABEL_WIDTH = 236, TRACK_GAP = 8, NUMBERED_STALLS = 5 };
 enum { NOTE_LIMIT = 12, NOTE_LINE_LIMIT = 3, MOST_TICKS = 12 };
@@ -137,6 +134,8 @@ static void place_track(struct layout *layout, const struct plot *plot,
 	scene_add_plate(layout->scene, (struct box){ plot->left, top, plot->right, layout->y }, 0,
 			INK_TEXT, PLATE_OPACITY);
 	plot_track(plot, track, top, layout->y);
+	if (track->kind == TRACK_FRAMES)
+		plot_hitches(plot, track, top, layout->y);
 
 	struct phrase detail = track->detail;
 
@@ -169,7 +168,8 @@ static void place_tracks(struct layout *layout, const struct plot *plot,
 
 		slot.left = plot->left;
 		slot.anchor = ANCHOR_MIDDLE;
-		scene_add_text(layout->scene, slot, INK_DIM, "No requests or waits to draw");
+		scene_add_text(layout->scene, slot, INK_DIM,
+			       "No frames, requests or waits to draw");
 		layout->y += px(layout, 24);
 	}
 }
@@ -181,7 +181,59 @@ static void match_legend(struct client_label *client, const struct tracks *track
 			client->colour = tracks->legend[i].colour;
 }
 
-/* The worst are numbered over the tracks, and described under them. */
+struct numbered {
+	int64_t number;
+	enum ink ink;
+	int64_t start_ns, duration_ns;
+};
+
+/* Marks it over the tracks, and returns the start of its line under them. */
+static struct phrase place_number(const struct layout *layout, const struct plot *plot, int top,
+				  int bottom, struct numbered item)
+{
+	int left = plot_x(plot, item.start_ns), half = px(layout, 6);
+	int right = plot_x(plot, item.start_ns + item.duration_ns) + 1;
+	int middle = (left + right) / 2;
+	struct short_text number = format_count(item.number);
+	struct phrase line = { 0 };
+
+	scene_add_plate(layout->scene, (struct box){ left, top, right, bottom }, 0, item.ink, 0.14);
+	scene_add_plate(layout->scene,
+			(struct box){ middle - half, top - 2 * half, middle + half, top },
+			px(layout, 2), item.ink, 1);
+	scene_add_text(layout->scene,
+		       (struct slot){ middle - half, middle + half, top - px(layout, 2), FACE_SMALL,
+				      ANCHOR_MIDDLE },
+		       INK_BACKGROUND, number.text);
+	phrase_add_styled(&line, item.ink, SPAN_BOLD, number.text);
+	phrase_add(&line, INK_DIM, "  at %s  ",
+		   format_seconds(max_i64(item.start_ns - plot->total->run_start_ns, 0), NS_PER_MS)
+			   .text);
+	return line;
+}
+
+static void place_hitches(struct layout *layout, const struct plot *plot,
+			  const struct timeline *timeline, int top, int bottom)
+{
+	for (size_t i = 0; i < timeline->hitch_count; i++) {
+		struct hitch hitch = timeline->hitches[i].hitch;
+		struct phrase line =
+			place_number(layout, plot, top, bottom,
+				     (struct numbered){ (int64_t)i + 1, ink_of_cause(hitch.cause),
+							hitch.start_ns, hitch.duration_ns });
+
+		match_legend(&hitch.client, plot->tracks);
+		phrase_add_client(&line, &hitch.client, 0);
+		phrase_add(&line, INK_TEXT, "  ");
+		describe_hitch(&line, &hitch);
+		if (plot->total->paths_measured)
+			phrase_add(&line, INK_TEXT, ": %s", hitch.summary);
+		scene_add_phrase(layout->scene, next_line(layout, 26, FACE_BODY), &line);
+		place_hitch_path(layout, plot->left, &timeline->hitches[i]);
+	}
+}
+
+/* Where there are no hitches, the worst stalls take their place. */
 static void place_stalls(struct layout *layout, const struct plot *plot,
 			 const struct snapshot *total, int top, int bottom)
 {
@@ -193,30 +245,14 @@ static void place_stalls(struct layout *layout, const struct plot *plot,
 		if (stall.start_ns + stall.duration_ns < plot->start_ns)
 			continue;
 
-		int left = plot_x(plot, stall.start_ns), half = px(layout, 6);
-		int right = plot_x(plot, stall.start_ns + stall.duration_ns) + 1;
-		int middle = (left + right) / 2;
-		struct short_text number = format_count(++placed);
-		struct phrase line = { 0 };
-
-		scene_add_plate(layout->scene, (struct box){ left, top, right, bottom }, 0,
-				INK_WARNING, 0.14);
-		scene_add_plate(layout->scene,
-				(struct box){ middle - half, top - 2 * half, middle + half, top },
-				px(layout, 2), INK_WARNING, 1);
-		scene_add_text(layout->scene,
-			       (struct slot){ middle - half, middle + half, top - px(layout, 2),
-					      FACE_SMALL, ANCHOR_MIDDLE },
-			       INK_BACKGROUND, number.text);
+		struct phrase line =
+			place_number(layout, plot, top, bottom,
+				     (struct numbered){ ++placed, INK_WARNING, stall.start_ns,
+							stall.duration_ns });
 
 		match_legend(&stall.client, plot->tracks);
 		for (size_t k = 0; k < stall.behind.count; k++)
 			match_legend(&stall.behind.items[k].client, plot->tracks);
-		phrase_add_styled(&line, INK_WARNING, SPAN_BOLD, number.text);
-		phrase_add(
-			&line, INK_DIM, "  at %s  ",
-			format_seconds(max_i64(stall.start_ns - total->run_start_ns, 0), NS_PER_MS)
-				.text);
 		phrase_add_client(&line, &stall.client, 0);
 		phrase_add(&line, INK_TEXT, ": ");
 		describe_stall(&line, &stall);
@@ -229,11 +265,19 @@ static void place_notes(struct layout *layout, const struct snapshot *total,
 			const struct timeline *timeline)
 {
 	layout_divider(layout);
-	layout_paragraph(layout, NULL,
-			 "A request is solid while it runs, and faint while it is queued or may be "
-			 "running. A tick marks its submission, and a triangle a stall. A bar "
-			 "lower than its track fills that share of its pixel's time.",
-			 INK_DIM, NOTE_LINE_LIMIT);
+	if (timeline->hitch_count && total->paths_measured)
+		layout_paragraph(
+			layout, NULL,
+			"Under each hitch is its critical path, stretched to the full width: "
+			"which thread the frame depended on at each moment, and what that did.",
+			INK_DIM, NOTE_LINE_LIMIT);
+	if (total->requests_measured || total->waits_measured)
+		layout_paragraph(
+			layout, NULL,
+			"A request is solid while it runs, and faint while it is queued or may be "
+			"running. A tick marks its submission, and a triangle a stall. A bar "
+			"lower than its track fills that share of its pixel's time.",
+			INK_DIM, NOTE_LINE_LIMIT);
 	if (timeline->has_skipped)
 		layout_paragraph(layout, NULL,
 				 "Only the part that every CPU recorded is drawn and counted here. "
@@ -279,6 +323,7 @@ static int place_timeline(struct scene *scene, const struct timeline *timeline,
 	struct plot plot = { scene,
 			     &timeline->activities,
 			     tracks,
+			     total,
 			     layout.left + px(&layout, LABEL_WIDTH),
 			     layout.right,
 			     total->start_ns + total->duration_ns - drawn_ns,
@@ -295,7 +340,10 @@ static int place_timeline(struct scene *scene, const struct timeline *timeline,
 	int bottom = layout.y;
 
 	place_axis(&layout, &plot, total->run_start_ns, top + px(&layout, 26));
-	place_stalls(&layout, &plot, total, top + px(&layout, 22), bottom);
+	if (timeline->hitch_count)
+		place_hitches(&layout, &plot, timeline, top + px(&layout, 22), bottom);
+	else
+		place_stalls(&layout, &plot, total, top + px(&layout, 22), bottom);
 	place_notes(&layout, total, timeline);
 	tracks_destroy(tracks);
 	return layout.y + px(&layout, MARGIN);
@@ -304,24 +352,10 @@ static int place_timeline(struct scene *scene, const struct timeline *timeline,
 cairo_surface_t *timeline_draw(struct timeline *timeline, const struct snapshot *total,
 			       const char *title, struct error *error)
 {
-	struct scene scene = { .fonts = fonts_open(SCALE, error), .scale = SCALE };
+	struct scene scene;
 
-	if (!scene.fonts)
+	if (!scene_start_picture(&scene, error))
 		return NULL;
-
-	struct ground ground = { .width = scene_pixels(&scene, WIDTH),
-				 .height = place_timeline(&scene, timeline, total, title),
-				 .colour = scene_colour(&scene, INK_BACKGROUND, 1) };
-	cairo_surface_t *surface =
-		cairo_image_surface_create(CAIRO_FORMAT_ARGB32, ground.width, ground.height);
-	cairo_status_t status = cairo_surface_status(surface);
-
-	cairo_region_destroy(scene_paint(&scene, NULL, &ground, surface));
-	fonts_close(scene.fonts);
-	scene_finish(&scene);
-	if (status == CAIRO_STATUS_SUCCESS)
-		return surface;
-	cairo_surface_destroy(surface);
-	error_set(error, "cannot draw the timeline: %s", cairo_status_to_string(status));
-	return NULL;
+	return scene_finish_picture(&scene, scene_pixels(&scene, WIDTH),
+				    place_timeline(&scene, timeline, total, title), error);
 }

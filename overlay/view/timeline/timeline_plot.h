@@ -9,6 +9,7 @@ struct plot {
 	struct scene *scene;
 	const struct activities *activities;
 	const struct tracks *tracks;
+	const struct snapshot *total;
 	int left, right; /* pixels */
 	int64_t start_ns, duration_ns;
 };

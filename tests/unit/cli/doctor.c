@@ -172,6 +172,7 @@ int main(void)
 		ON_A_WORKING_MACHINE(each_driver_gets_what_can_be_seen_on_it),
 		ON_A_WORKING_MACHINE(an_event_that_was_refused_is_marked),
 		ON_A_WORKING_MACHINE(each_reason_for_doing_without_fentry_is_explained),
+		ON_A_WORKING_MACHINE(games_whose_frames_cannot_be_seen_get_the_reason),
 		ON_A_WORKING_MACHINE(the_drm_core_alone_is_no_gpu),
 		ON_A_WORKING_MACHINE(counters_are_summed_up_by_their_source),
 		ON_A_WORKING_MACHINE(each_obstacle_has_its_command),

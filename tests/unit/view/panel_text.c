@@ -303,7 +303,7 @@ TEST(steady_contention_shows_in_the_row_and_the_verdict)
 				     .clients = &client,
 				     .client_count = 1,
 				     .headline = &client,
-				     .verdict = { VERDICT_HELD_UP, obs } };
+				     .verdict = { VERDICT_HELD_UP, .held_up_by = obs } };
 
 	show(&snapshot, &full);
 	assert_shows("Held up by obs");

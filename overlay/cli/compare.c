@@ -1,0 +1,89 @@
+/* `compare`: runs of a game side by side. */
+#include "commands.h"
+
+#include "common/text.h"
+#include "totals/png_file.h"
+#include "totals/totals.h"
+#include "view/frame_output.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct loaded_run {
+	struct frame_log *log;
+	struct snapshot *total;
+};
+
+/* The file's name, or where another run has the same, the end of its path. */
+static const char *title_among(const struct options *options, size_t index)
+{
+	const char *path = options->runs[index];
+
+	for (size_t i = 0; i < options->run_count; i++) {
+		if (i != index && strcmp(title_of(options->runs[i]), title_of(path)) == 0)
+			return path + max_i64((int64_t)strlen(path) - (NAME_SIZE - 1), 0);
+	}
+	return title_of(path);
+}
+
+static bool load(const struct options *options, struct loaded_run *loaded,
+		 struct comparison *comparison, struct error *error)
+{
+	for (size_t i = 0; i < options->run_count; i++) {
+		struct compared_run *compared = &comparison->runs[comparison->count++];
+
+		loaded[i].log = frame_log_create();
+		loaded[i].total = totals_of_selection(options->runs[i], options,
+						      frame_log_observer(loaded[i].log), error);
+		if (!loaded[i].total ||
+		    !frame_log_find_game(loaded[i].log, loaded[i].total, options->runs[i],
+					 &compared->run, error))
+			return false;
+		text_clean(compared->title, sizeof(compared->title), title_among(options, i));
+		totals_warn(loaded[i].total, compared->title);
+	}
+	return true;
+}
+
+static bool print(const struct options *options, const struct comparison *comparison,
+		  struct error *error)
+{
+	struct whole_file out;
+
+	if (!whole_file_open(&out, "-", true, error))
+		return false;
+	if (options->writes_json)
+		comparison_write_json(out.stream, comparison);
+	else if (options->writes_markdown)
+		comparison_write_markdown(out.stream, comparison);
+	else
+		comparison_write_table(out.stream, comparison);
+	return whole_file_commit(&out, error);
+}
+
+int command_compare(const struct options *options)
+{
+	struct comparison *comparison = allocate(1, sizeof(*comparison));
+	struct loaded_run loaded[RUN_LIMIT] = { 0 };
+	struct whole_file png = { 0 };
+	struct error error;
+	bool is_done = (!options->png_path || png_file_try(&png, options, &error)) &&
+		       load(options, loaded, comparison, &error);
+	bool prints_text = png.stream != stdout;
+
+	if (is_done)
+		comparison_judge(comparison);
+	if (is_done && options->png_path)
+		is_done =
+			png_file_write(&png, comparison_draw(comparison, &error), options, &error);
+	is_done = is_done && (!prints_text || print(options, comparison, &error));
+	if (!is_done)
+		complain("%s", error.text);
+	whole_file_abandon(&png);
+	for (size_t i = 0; i < RUN_LIMIT; i++) {
+		snapshot_destroy(loaded[i].total);
+		frame_log_destroy(loaded[i].log);
+	}
+	free(comparison);
+	return is_done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
