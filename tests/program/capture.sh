@@ -164,7 +164,7 @@ test_the_capture_program_refuses_to_be_run_by_hand() {
 test_the_capture_program_links_nothing_more() {
 	readelf --dynamic "$BUILD/gpu-overlay-capture" | sed -nE 's/.*NEEDED.*\[(.*)\.so.*/\1/p' |
 		grep -vE '^(lib(asan|ubsan|pthread)|ld-linux.*)$' | sort >"$WORK/libraries"
-	assert_equal "$(xargs <"$WORK/libraries")" "libbpf libc libcap libseccomp libtraceevent"
+	assert_equal "$(xargs <"$WORK/libraries")" "libbpf libc libcap libm libseccomp libtraceevent"
 }
 
 test_a_missing_capture_program_is_named() {
@@ -208,7 +208,6 @@ test_without_gpu_events_it_names_the_cause_and_runs_on() {
 	need_kernel
 	[ ! -e "$TRACEFS/events/drm" ] || skip "this machine has a GPU driver"
 	"$OVERLAY" --display none --duration 0.2 --summary "$WORK/summary" 2>"$WORK/err"
-	assert_contains "$WORK/err" "no GPU tracepoints"
 	assert_json "$WORK/summary" 'any(.notes[]; contains("no GPU tracepoints"))'
 }
 

@@ -106,7 +106,7 @@ test_stalls_are_captured_within_the_caps() {
 test_a_captured_stall_is_in_its_events() {
 	add_probes
 	start_overlay --capture-stalls 300
-	"$CLIENT" --requests 20 --wait-us 1000 -- "$CLIENT" --wait-us 400000 >/dev/null
+	"$CLIENT" --requests 100 --wait-us 1000 --last-wait-us 400000 >/dev/null
 	wait_until has_said Saved
 	"$OVERLAY" report --json "$WORK"/saved/*.perf.data >"$WORK/report"
 	assert_json "$WORK/report" '.stalls[0].duration_ns >= 300e6'

@@ -12,7 +12,7 @@ test_it_plays_the_demo_in_the_terminal_without_a_gpu() {
 	need_kernel
 	[ ! -e "$TRACEFS/events/drm" ] || skip "this machine has a GPU driver"
 	make_run
-	assert_contains "$WORK/err" "no GPU tracepoints"
+	assert_contains "$WORK/err" "no GPU has a driver"
 	assert_contains "$WORK/out" DEMO
 }
 

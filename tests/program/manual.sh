@@ -21,7 +21,7 @@ flags_in_help() {
 # for_each_command FUNCTION: what it prints must be the flags in the help.
 for_each_command() {
 	local command
-	((${#COMMANDS[@]} == 7)) || fail "the help lists these commands: ${COMMANDS[*]}"
+	((${#COMMANDS[@]} == 8)) || fail "the help lists these commands: ${COMMANDS[*]}"
 	for command in "" "${COMMANDS[@]}"; do
 		flags_in_help ${command:+"$command"} >"$WORK/expected"
 		assert_contains "$WORK/expected" --version

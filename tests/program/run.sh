@@ -179,7 +179,7 @@ test_a_stall_in_a_second_process_is_saved_and_summarised() {
 	launch /dev/null "$WORK/err" "$OVERLAY" run --display none --interval 100 --capture-stalls 50 \
 		--output-dir "$WORK/saved" -- bash -c "
 		'$CLIENT' --name racer --seconds 60 --wait-us 5000 --threads 2 &
-		sleep 0.5; '$CLIENT' --name loader --requests 30 --wait-us 200 --last-wait-us 70000
+		sleep 0.5; '$CLIENT' --name loader --requests 100 --wait-us 1000 --last-wait-us 70000
 		until [ -e '$WORK/end' ]; do sleep 0.05; done; kill \$!"
 	at_end touch "$WORK/end"
 	wait_until has_said Saved

@@ -147,7 +147,7 @@ test_rapl_stays_in_a_sealed_relay_that_gives_coarse_readings() {
 		(.gpus[0].power_watts | . > 4.25 and . < 5.75)'
 	# Once it has begun, every refresh has a figure, which changes at most four times a second.
 	jq -r '.machine.package_power_watts' "$WORK/lines" | uniq >"$WORK/figures"
-	assert_equal "$(grep -c null "$WORK/figures")" 1
+	assert_equal "$(tail -n +2 "$WORK/figures" | head -n -1 | grep -c null)" 0
 	assert_json "$WORK/summary" --argjson count "$(wc -l <"$WORK/figures")" \
 		'$count <= 2 + .duration_ns / 250e6'
 	wait_until has_ended "$RELAY"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A procfs and a sysfs of plain files in $WORK, for --procfs and --sysfs. Source it after harness.sh.
+# A procfs and a sysfs of plain files in $WORK, for --procfs and --sysfs. Source it after kernel.sh.
 
 # tree_write PATH LINE...: in one step, since the overlay may be reading it.
 tree_write() {
@@ -11,6 +11,8 @@ tree_write() {
 # tree_card N DRIVER ADDRESS [VENDOR_ID PRODUCT_ID]: its render node is 190 + N, which no real one is.
 tree_card() {
 	local device=sys/class/drm/card$1/device
+	# Root's overlay traces too, and would take another test's stand-in for a GPU.
+	[ "$EUID" != 0 ] || need_kernel
 	tree_write "$device/uevent" "DRIVER=$2" "PCI_SLOT_NAME=$3"
 	tree_write "$device/vendor" "${4:-0}"
 	tree_write "$device/device" "${5:-0}"

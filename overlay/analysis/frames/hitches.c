@@ -19,6 +19,27 @@ struct client_hitches {
 	struct hitch latest, freeze; /* each has no duration where there is none */
 };
 
+static struct hitch_rule *rule_of(struct hitches *hitches, struct process *process)
+{
+	struct hitch_rule **rule = process_state(process, hitches->slot);
+
+	if (!*rule) {
+		*rule = pool_take(&hitches->rules, sizeof(**rule));
+		**rule = (struct hitch_rule){ 0 };
+	}
+	return *rule;
+}
+
+static void forget_rule(void *context, struct process *process)
+{
+	struct hitches *hitches = context;
+	struct hitch_rule **rule = process_state(process, hitches->slot);
+
+	if (*rule)
+		pool_give(&hitches->rules, *rule);
+	*rule = NULL;
+}
+
 void hitches_init(struct hitches *hitches, struct tasks *tasks, const struct clock *clock,
 		  const struct account_options *options, struct gpu_oracle gpu)
 {
@@ -26,14 +47,16 @@ void hitches_init(struct hitches *hitches, struct tasks *tasks, const struct clo
 				     .observer = &options->observer,
 				     .gpu = gpu,
 				     .stall_ns = options->stall_ns };
-	hitches->slot = tasks_add_user(
-		tasks, &(struct tasks_user){ .process_size = sizeof(struct hitch_rule) });
+	hitches->slot = tasks_add_user(tasks, &(struct tasks_user){ .process_size = sizeof(void *),
+								    .context = hitches,
+								    .process_ended = forget_rule });
 }
 
 void hitches_finish(struct hitches *hitches)
 {
 	for (size_t window = 0; window < WINDOW_COUNT; window++)
 		free(hitches->longest[window].items);
+	pool_finish(&hitches->rules);
 	free(hitches->parts);
 	free(hitches->path);
 }
@@ -169,7 +192,7 @@ void hitches_put_frame(struct hitches *hitches, struct process *process, struct 
 	if (duration_ns <= 0 || duration_ns > RECORD_TIME_LIMIT)
 		return;
 
-	struct hitch_rule *rule = process_state(process, hitches->slot);
+	struct hitch_rule *rule = rule_of(hitches, process);
 	int64_t start_ns = event->time_ns - duration_ns;
 	int64_t least_ns = duration_ns - min_i64(max_i64(event->frame.rounding_ns, 0), duration_ns);
 	bool is_open = event->kind == EVENT_FREEZE;

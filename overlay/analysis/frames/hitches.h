@@ -15,7 +15,8 @@ struct hitches {
 	const struct account_observer *observer;
 	struct gpu_oracle gpu;
 	int64_t stall_ns;
-	struct task_slot slot;
+	struct task_slot slot; /* of a process: its rule, once it has shown a frame */
+	struct pool rules;
 
 	struct path *path;   /* the latest; NULL until there has been one */
 	struct parts *parts; /* scratch */

@@ -74,7 +74,7 @@ static bool traces(const struct findings *findings, const char *system, const ch
 }
 
 /* Kernels with DRM built in have its vblank event and its sync objects, GPU or not. */
-bool findings_are_good(const struct findings *findings)
+static bool sees_gpu(const struct findings *findings)
 {
 	bool has_gpu = false;
 
@@ -83,7 +83,12 @@ bool findings_are_good(const struct findings *findings)
 	for (size_t i = 0; i < catalog_count(); i++)
 		has_gpu |= findings->reply.enabled >> i & 1 && catalog_at(i)->role == ROLE_GPU &&
 			   strcmp(catalog_at(i)->system, "drm") != 0;
-	return is_tracing(findings) && has_gpu;
+	return has_gpu;
+}
+
+bool findings_are_good(const struct findings *findings)
+{
+	return is_tracing(findings) && (sees_gpu(findings) || !findings->reply.scheduler_error);
 }
 
 static const char *what_is_seen_on(const struct findings *findings, const char *driver)
@@ -246,7 +251,7 @@ static void print_waits(FILE *out, const struct findings *findings)
 	print_row(out, "dma-fences", "%s",
 		  seen_if(traces(findings, "dma_fence", "wait_end") ||
 			  traces(findings, "fence", "wait_end")));
-	print_row(out, "poll() and futexes", "never seen");
+	print_row(out, "poll() and futexes", "seen only on a frame's critical path");
 }
 
 static void print_frames(FILE *out, const struct findings *findings)
@@ -277,6 +282,13 @@ static void print_frames(FILE *out, const struct findings *findings)
 	else
 		print_row(out, "Wayland games", "not seen, unless they run on Xwayland. %s",
 			  call_obstacle);
+	if (is_tracing(findings) && !findings->reply.scheduler_error)
+		print_row(out, "causes of hitches", "seen");
+	else
+		print_row(out, "causes of hitches", "not seen. %s",
+			  is_tracing(findings)
+				  ? capture_advise_on_scheduler(&findings->access, &findings->reply)
+				  : "They take tracing: see below.");
 }
 
 static void print_counters(FILE *out, const struct sensor_grants *grants)
@@ -347,8 +359,11 @@ static void print_improvements(FILE *out, const struct findings *findings)
 		print_fix(out, wait_method_description(method), "gpu-overlay --wait-method auto");
 	else if (method != WAIT_METHOD_FENTRY)
 		print_want_of_fentry(out, findings);
-	else if (!is_too_open && !lacks_grant && !has_refusals && !access->is_in_pid_namespace)
+	else if (!is_too_open && !lacks_grant && !has_refusals && !access->is_in_pid_namespace &&
+		 !findings->reply.scheduler_error)
 		fputs("  Nothing: all that this kernel offers is measured.\n", out);
+	if (findings->reply.scheduler_error)
+		print_fix(out, capture_advise_on_scheduler(access, &findings->reply), "");
 	if (has_refusals)
 		print_fix(out,
 			  "The events marked \"refused\" would not open, so their figures are "
@@ -376,12 +391,13 @@ void findings_print(FILE *out, const struct findings *findings)
 	print_frames(out, findings);
 	print_counters(out, findings->grants);
 	fputs("\nTo do\n", out);
-	if (findings_are_good(findings))
+	if (is_tracing(findings) && sees_gpu(findings))
 		print_improvements(out, findings);
 	else if (is_tracing(findings))
 		print_fix(out,
-			  "The kernel can be traced, but no GPU has a driver that renders. Load "
-			  "the one that \"lspci -k\" names for your GPU, or try the demo:",
+			  "The kernel can be traced, but no GPU has a driver that shows its work. "
+			  "Unless yours is NVIDIA's own, load the one that \"lspci -k\" names, or "
+			  "try the demo:",
 			  "gpu-overlay --demo");
 	else
 		print_obstacle(out, findings);

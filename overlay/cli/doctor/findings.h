@@ -25,7 +25,7 @@ struct findings {
 	bool is_under_sudo;
 };
 
-/* Whether tracing started, and there is a GPU for it to see. */
+/* Whether tracing started, and sees a GPU or the scheduler. */
 bool findings_are_good(const struct findings *findings);
 
 void findings_print(FILE *out, const struct findings *findings);

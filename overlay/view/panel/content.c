@@ -111,7 +111,7 @@ static void add_oa(struct content *content, const struct oa_figures *oa)
 /* Tracing that never began makes no figure wrong, and may be the user's choice. */
 static bool is_advice(const struct note *note)
 {
-	return strcmp(note->topic, "capture") == 0;
+	return strcmp(note->topic, "capture") == 0 || strcmp(note->topic, "gpu-events") == 0;
 }
 
 static void add_advice(struct content *content, const struct snapshot *snapshot)

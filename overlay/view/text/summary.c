@@ -58,19 +58,17 @@ static void write_frame_figures(FILE *out, const struct client_figures *client)
 		format_count(client->frames).text, format_rate(1, client->frame_mean_ns).text,
 		format_rate(1, client->frame_low_ns).text,
 		format_rate(1, client->frame_tenth_low_ns).text);
-	fprintf(out, "  frame time: median %s, longest %s, from %s\n",
+	fprintf(out, "  frame time: median %s, from %s\n",
 		format_duration(client->frame_p50_ns).text,
-		format_duration(client->frame_max_ns).text,
 		frame_source_of(client->frame_source)->name);
 }
 
 static void write_client(FILE *out, const struct snapshot *snapshot,
 			 const struct client_figures *client)
 {
-	if (client->frames > 0) {
+	if (client->frames > 0)
 		write_hitch_totals(out, snapshot, client, "hitches");
-		write_worst_hitch_lines(out, snapshot, client, WORST_HITCH_LIMIT);
-	}
+	write_worst_hitch_lines(out, snapshot, client, WORST_HITCH_LIMIT);
 	write_frame_figures(out, client);
 	write_waits(out, snapshot, client);
 	write_worst_stall(out, snapshot, client);

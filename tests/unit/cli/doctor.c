@@ -108,8 +108,12 @@ TEST(the_drm_core_alone_is_no_gpu)
 			findings.reply.found |= UINT64_C(1) << i;
 	}
 	findings.reply.enabled = findings.reply.found;
+	assert_true(findings_are_good(&findings));
+	assert_says("causes of hitches seen");
+	findings.reply.scheduler_error = EOPNOTSUPP;
 	assert_false(findings_are_good(&findings));
-	assert_says("no GPU has a driver that renders");
+	assert_says("causes of hitches not seen. This kernel's scheduler cannot be read");
+	assert_says("no GPU has a driver that shows its work");
 	findings.gpus[0] = (struct found_gpu){ "virtio_gpu", "card0", true };
 	assert_true(findings_are_good(&findings));
 }

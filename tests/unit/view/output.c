@@ -283,7 +283,7 @@ TEST(the_demo_is_marked_in_every_form)
 		assert_has(total->headline->label.name);
 	}
 	write_as(MARKDOWN, total);
-	assert_has("### Worst stalls");
+	assert_has("### Worst hitches");
 	assert_has(total->gpus[0].driver);
 	assert_has("shot\uFFFD.png");
 	snapshot_destroy(total);

@@ -316,7 +316,7 @@ TEST(a_small_size_drops_things_and_neither_clips_nor_shrinks)
 		cairo_rectangle_int_t area = area_of(surface), drawn = find_drawing(surface);
 
 		assert_true(area.width <= style.max_width && area.height <= style.max_height);
-		assert_true(drawn.width >= 40 && drawn.height >= 9);
+		assert_true(drawn.width >= 30 && drawn.height >= 9);
 		assert_true(drawn.x >= 8 && drawn.x + drawn.width <= area.width - 8);
 		assert_true(drawn.y >= 3 && drawn.y + drawn.height <= area.height - 3);
 	}

@@ -94,7 +94,8 @@ TEST(the_headline_and_the_row_give_the_interval_figures)
 	const struct snapshot *snapshot = story_interval(account, 500000);
 
 	show(snapshot, &full);
-	assert_shows("\n100 fps 10.0 ms 1% low 100 fps\n41% blocked on GPU\n");
+	assert_shows("\n100 fps 10.0 ms 1% low 100 fps\n41% blocked on GPU");
+	assert_shows("No verdict: GPU load n/a");
 	assert_shows("Racer.exe 100 100 410 ms 4.10 ms");
 	assert_shows("\n gfx 100\n");
 	assert_shows("display 100 Hz F6 hide");
