@@ -41,6 +41,8 @@ test_the_demo_has_every_kind_of_event() {
 	assert_trace '[.traceEvents[] | select(.name == "process_name") | .args.name] |
 		contains([$report[0].clients[].name])'
 	assert_trace '.otherData.notes == $report[0].notes'
+	assert_trace '(of("X"; "frame") | length) == sum(.frames) and
+		(of("X"; "path") | map(.dur | ns) | add) == ($report[0].hitches | map(.duration_ns) | add)'
 }
 
 test_a_pid_narrows_it_as_it_does_the_report() {

@@ -8,7 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-struct snapshot *total_of_recording(const void *bytes, size_t size, struct error *error)
+struct snapshot *observe_recording(const void *bytes, size_t size, struct account_observer observer,
+				   struct error *error)
 {
 	int fd = memfd_create("recording", MFD_CLOEXEC);
 	char path[32];
@@ -18,10 +19,16 @@ struct snapshot *total_of_recording(const void *bytes, size_t size, struct error
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 
 	struct snapshot *total = totals_of_recording(
-		path, &(struct account_options){ .stall_ns = 8 * NS_PER_MS }, error);
+		path, &(struct account_options){ .stall_ns = 8 * NS_PER_MS, .observer = observer },
+		error);
 
 	close(fd);
 	return total;
+}
+
+struct snapshot *total_of_recording(const void *bytes, size_t size, struct error *error)
+{
+	return observe_recording(bytes, size, (struct account_observer){ 0 }, error);
 }
 
 const struct note *note_on(const struct snapshot *snapshot, const char *topic)

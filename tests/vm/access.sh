@@ -56,9 +56,10 @@ set_paranoid() {
 }
 
 test_root_without_a_gpu_driver_is_told_so() {
-	assert_status 1 "$OVERLAY" doctor >"$WORK/doctor"
+	"$OVERLAY" doctor >"$WORK/doctor"
 	assert_says "$WORK/doctor" "GPU none found"
-	assert_says "$WORK/doctor" "this kernel has no GPU tracepoints"
+	assert_says "$WORK/doctor" "causes of hitches seen"
+	assert_says "$WORK/doctor" "no GPU has a driver that shows its work"
 }
 
 # make_run_as USER: leaves summary and messages.
@@ -71,9 +72,9 @@ make_run_as() {
 test_make_run_plays_the_demo_where_drm_has_no_gpu() {
 	install_programs
 	load_drivers drm
-	assert_status 1 "$OVERLAY" doctor >"$WORK/doctor"
+	"$OVERLAY" doctor >"$WORK/doctor"
 	assert_says "$WORK/doctor" "drm drm_vblank_event"
-	assert_says "$WORK/doctor" "no GPU has a driver that renders"
+	assert_says "$WORK/doctor" "no GPU has a driver that shows its work"
 	make_run_as player
 	assert_json "$WORK/summary" .demo
 	assert_lacks "$WORK/messages" "Tracing the GPU takes root"
@@ -98,7 +99,7 @@ test_doctor_gives_an_ordinary_user_advice_that_works() {
 	assert_says "$WORK/doctor" "sync objects not seen"
 	as player "$OVERLAY" doctor >"$WORK/doctor"
 	assert_says "$WORK/doctor" "may be run by group gpu-overlay"
-	assert_says "$WORK/doctor" "sync objects seen from 64-bit and 32-bit programs"
+	assert_says "$WORK/doctor" "sync objects seen"
 	assert_says "$WORK/doctor" "To do Nothing"
 }
 

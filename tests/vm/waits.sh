@@ -161,13 +161,12 @@ set_cpu_1() {
 
 # Brings CPU 1 online under a running overlay, and waits there.
 check_cpu_that_comes() {
-	sleep 0.5
 	set_cpu_1 1
-	sleep 0.5
+	# It runs unwatched until a fresh capture process has started.
+	wait_until grep -q "an unknown number of events lost" "$WORK/lines"
 	taskset -c 1 "${SYNCOBJ_CLIENT}_64" crowd 3 >"$WORK/after.json"
 	stop_overlay
 	assert_waits_match "$WORK/summary" "$WORK/after.json"
-	# It ran unwatched for a moment.
 	assert_note "$WORK/summary" "an unknown number of events lost"
 }
 

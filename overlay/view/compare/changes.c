@@ -87,7 +87,8 @@ struct changes_text describe_changes(const struct compared_run *first,
 	}
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
 		if (other->cause_differs[cause])
-			add_hitches(&changes, cause_label(cause), runs,
+			add_hitches(&changes, cause == CAUSE_SHADER ? "shader" : cause_label(cause),
+				    runs,
 				    (int64_t[]){ before->hitch_causes[cause].count,
 						 after->hitch_causes[cause].count });
 	}

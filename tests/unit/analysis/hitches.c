@@ -1,0 +1,168 @@
+/* Which frames are hitches, and which cause each gets from its path. */
+#include "tests/support/unit.h"
+
+#include "common/path_state.h"
+#include "tests/support/story.h"
+
+static const struct task game = { 10, 10 };
+static struct account *account;
+static int64_t now_us;
+
+/* Each step waited for the one after it. The last is another program's. */
+enum { MAIN, LOADER, COMPILER, STRANGER, STEP_COUNT };
+
+struct stretch {
+	uint32_t step;
+	enum path_state state;
+	int64_t us;
+};
+
+#define PATH(...) ((const struct stretch[]){ __VA_ARGS__, { 0 } })
+
+static void begin(void)
+{
+	account = story_begin((struct account_options){ 0 });
+	now_us = 1000;
+}
+
+static void play(int count, int64_t length_us)
+{
+	for (int i = 0; i < count; i++)
+		story_put(account, now_us += length_us, game,
+			  (struct event){ .kind = EVENT_FRAME, .frame_ns = US(length_us) });
+}
+
+static void play_path(const struct stretch *path, const char *library)
+{
+	static const char *const threads[] = { "Main", "Loader", "dxvk-shader-h", "wineserver" };
+	int64_t length_us = 0, at_us = now_us;
+
+	for (const struct stretch *each = path; each->us; each++)
+		length_us += each->us;
+	for (int32_t i = 0; i < STEP_COUNT; i++)
+		story_put(account, now_us + length_us, game,
+			  (struct event){ .kind = EVENT_PATH_STEP,
+					  .path_step = { (uint32_t)i, i - 1,
+							 i == STRANGER ? 13 : 10, 10 + i,
+							 i == STRANGER ? "wineserver" : "game",
+							 threads[i] } });
+	for (const struct stretch *each = path; each->us; at_us += each++->us)
+		story_put(account, now_us + length_us, game,
+			  (struct event){ .kind = EVENT_PATH_SLICE,
+					  .path_slice = { US(at_us), US(each->us), each->step,
+							  each->state } });
+	if (library)
+		story_put(account, now_us + length_us, game,
+			  (struct event){ .kind = EVENT_PATH_SAMPLES,
+					  .path_samples = { MAIN, 10, false, library } });
+	play(1, length_us);
+}
+
+static int64_t count_and_end(void)
+{
+	int64_t count = story_client(story_total(account), game.pid)->hitches;
+
+	story_end(account);
+	return count;
+}
+
+/* After usual frames of 6 ms of work and a wait for a 60 Hz display. */
+static void assert_explained(const struct stretch *path, const char *library, const char *summary)
+{
+	begin();
+	for (int i = 0; i < 20; i++)
+		play_path(PATH({ MAIN, PATH_RUNNING, 6000 }, { MAIN, PATH_DISPLAY, 10667 }), NULL);
+	play_path(path, library);
+
+	const struct snapshot *total = story_total(account);
+	int64_t sum_ns = 0;
+
+	assert_int_equal(total->hitch_count, 1);
+	assert_string_equal(total->hitches[0].summary, summary);
+	for (size_t i = 0; i < total->hitches[0].part_count; i++)
+		sum_ns += total->hitches[0].parts[i].ns;
+	assert_int_equal(sum_ns, total->hitches[0].duration_ns);
+	assert_int_equal(total->clients[0].frame_budget.ns[CAUSE_CPU], MS(6));
+	story_end(account);
+}
+
+TEST(a_hitch_is_both_much_longer_and_longer_by_the_stall_threshold)
+{
+	static const int64_t cases[][3] = {
+		{ 16667, 33333, 1 }, { 16667, 29000, 0 }, { 2000, 9900, 0 },
+		{ 2000, 10000, 1 },  { 40000, 69000, 0 }, { 40000, 70000, 1 },
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+		begin();
+		play(40, cases[i][0]);
+		play(1, cases[i][1]);
+		play(40, cases[i][0]);
+		assert_int_equal(count_and_end(), cases[i][2]);
+	}
+}
+
+TEST(a_lasting_change_of_rate_is_a_few_hitches_at_most)
+{
+	begin();
+	play(100, 7000);
+	play(100, 33333);
+	play(100, 7000);
+	assert_in_range(count_and_end(), 1, 4);
+}
+
+TEST(each_cause_is_worded_with_its_culprit)
+{
+	const struct stretch work = { MAIN, PATH_RUNNING, 6000 };
+
+	assert_explained(PATH(work, { LOADER, PATH_IO_WAIT, 68000 }), NULL,
+			 "68 ms reading from disk, in Loader");
+	assert_explained(PATH(work, { COMPILER, PATH_RUNNING, 63000 }), NULL,
+			 "63 ms compiling shaders (dxvk-shader-h)");
+	assert_explained(PATH({ MAIN, PATH_RUNNING, 70000 }), "libLLVM-15.so.1",
+			 "70 ms compiling shaders (libLLVM-15.so.1)");
+	assert_explained(PATH({ MAIN, PATH_RUNNING, 70000 }), "physics.dll",
+			 "70 ms on the CPU, in Main (physics.dll)");
+	assert_explained(PATH(work, { STRANGER, PATH_PREEMPTED, 30000 }), NULL,
+			 "30 ms with no CPU, behind wineserver");
+	assert_explained(PATH(work, { STRANGER, PATH_RUNNING, 30000 }), NULL,
+			 "30 ms waiting for wineserver");
+	assert_explained(PATH(work, { MAIN, PATH_NOT_RECORDED, 30000 }), NULL,
+			 "30 ms unexplained: the scheduler's records are missing");
+}
+
+TEST(work_that_just_misses_the_refresh_is_the_cause_and_not_the_wait_after_it)
+{
+	assert_explained(PATH({ MAIN, PATH_RUNNING, 17000 }, { MAIN, PATH_DISPLAY, 16334 }), NULL,
+			 "17 ms on the CPU, in Main");
+	assert_explained(PATH({ MAIN, PATH_RUNNING, 6000 }, { MAIN, PATH_DISPLAY, 27334 }), NULL,
+			 "27 ms waiting for the display");
+}
+
+TEST(without_paths_a_hitch_is_listed_and_its_cause_is_unknown)
+{
+	begin();
+	play(20, 10000);
+	play(1, 50000);
+
+	const struct snapshot *total = story_total(account);
+
+	assert_false(total->paths_measured);
+	assert_int_equal(total->hitches[0].cause, CAUSE_UNKNOWN);
+	assert_int_equal(total->hitches[0].usual_ns, MS(10));
+	story_end(account);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_hitch_is_both_much_longer_and_longer_by_the_stall_threshold),
+		cmocka_unit_test(a_lasting_change_of_rate_is_a_few_hitches_at_most),
+		cmocka_unit_test(each_cause_is_worded_with_its_culprit),
+		cmocka_unit_test(
+			work_that_just_misses_the_refresh_is_the_cause_and_not_the_wait_after_it),
+		cmocka_unit_test(without_paths_a_hitch_is_listed_and_its_cause_is_unknown),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
