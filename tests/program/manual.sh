@@ -92,7 +92,7 @@ check_completion() {
 	touch "$WORK/game.perf.data"
 	assert_offers "record replay report" re
 	assert_offers "name process thread" report --by ""
-	assert_offers "perfetto sysprof" export --to ""
+	assert_offers "csv mangohud perfetto sysprof" export --to ""
 	assert_offers "bottom-centre bottom-left bottom-right" -P bo
 	assert_offers "screenshot" ctl s
 	"complete_in_$1" report "$WORK/ga" >"$WORK/offers"
