@@ -67,10 +67,10 @@ check_vkcube() {
 		awk 'NR == 1 { first = $1 } { last = $1 }
 			END { printf "{\"frames\": %d, \"fps\": %f}", NR - 1, 1000 * (NR - 1) / (last - first) }')
 	echo "vkcube-wayland's own log: $own"
-	echo "gpu-overlay: $(jq -c '.clients[] | select(.frames > 0) | {frames, fps, frame_source}' \
+	echo "gpu-overlay: $(jq -c '.clients[] | select(.frames > 0) | {frames, fps: (1e9 / .frame_mean_ns), frame_source}' \
 		"$WORK/summary")"
 	assert_json "$WORK/summary" --argjson own "$own" 'any(.clients[];
-		.name == "vkcube-wayland" and .frames > 0 and (.fps / $own.fps - 1 | fabs) < 0.01)'
+		.name == "vkcube-wayland" and .frames > 0 and (1e9 / .frame_mean_ns / $own.fps - 1 | fabs) < 0.01)'
 }
 
 run_measurements "$@"

@@ -1,6 +1,6 @@
 # Each bench/NAME.sh prints its figures beside a peer's, and bench/tools/*.c are their stand-ins.
-#   make bench [BENCHES='NAME...']   all but the soak, which takes 20 minutes
-BENCHES ?= $(filter-out soak,$(basename $(notdir $(wildcard bench/*.sh))))
+#   make bench [BENCHES='NAME...']   all but the soak and the stock kernels
+BENCHES ?= $(filter-out soak stock-kernels,$(basename $(notdir $(wildcard bench/*.sh))))
 BENCH_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/tools/*.c))
 
 $(BENCH_TOOLS): %: %.o $(BUILD)/libsupport.a $(ARCHIVE)

@@ -21,11 +21,11 @@ wakeups_of() {
 	sum_of_threads status '/^voluntary_ctxt_switches/ { sum += $2 }' "$@"
 }
 
-# resident_kib_of rings|rest PID...: perf's rings, or everything else.
+# resident_kib_of rings|rest PID...: the kernel's rings, or everything else.
 resident_kib_of() {
 	local pid files=()
 	for pid in "${@:2}"; do files+=(/proc/"$pid"/smaps); done
-	awk -v wanted="$1" '/^[0-9a-f]+-/ { kind = /perf_event/ ? "rings" : "rest" }
+	awk -v wanted="$1" '/^[0-9a-f]+-/ { kind = /perf_event|bpf-map/ ? "rings" : "rest" }
 		kind == wanted && $1 == (kind == "rings" ? "Size:" : "Rss:") { sum += $2 }
 		END { print sum + 0 }' "${files[@]}"
 }
