@@ -32,6 +32,7 @@ void paths_set_display_servers(struct paths *paths, const int32_t *pids, size_t 
 void paths_put(struct paths *paths, const struct record *record);
 
 /* Puts an EVENT_FREEZE, with its path, if the game is frozen. Records up to `time_ns` are put. */
-void paths_check_for_freeze(struct paths *paths, const struct followed_game *game, int64_t time_ns);
+void paths_check_for_freeze(struct paths *paths, const struct followed_game *followed,
+			    int64_t time_ns);
 
 #endif

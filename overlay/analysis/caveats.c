@@ -112,6 +112,14 @@ static void explain_rows(struct writer *writer, const struct clients *clients)
 		    "only one end was seen, or events were lost in between. They are in no "
 		    "statistic.",
 		    "%s wait%s discarded", format_count(discarded).text, discarded == 1 ? "" : "s");
+	for (size_t i = 0; i < snapshot->engine_count; i++) {
+		if (snapshot->engines[i].requests == 0 && snapshot->engines[i].busy_ns > 0) {
+			say(writer, false, "unsubmitted",
+			    "its jobs are the kernel's own, or were submitted before this span.",
+			    "%s is busy with no requests", snapshot->engines[i].name);
+			break;
+		}
+	}
 	if (clients->has_guessed)
 		say(writer, false, "no-tgid",
 		    "the trace has thread ids only, so each thread is a client of its own.",

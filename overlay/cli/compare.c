@@ -17,10 +17,10 @@ struct loaded_run {
 /* The file's name, or where another run has the same, the end of its path. */
 static const char *title_among(const struct options *options, size_t index)
 {
-	const char *path = options->runs[index];
+	const char *path = options->runs.paths[index];
 
-	for (size_t i = 0; i < options->run_count; i++) {
-		if (i != index && strcmp(title_of(options->runs[i]), title_of(path)) == 0)
+	for (size_t i = 0; i < options->runs.count; i++) {
+		if (i != index && strcmp(title_of(options->runs.paths[i]), title_of(path)) == 0)
 			return path + max_i64((int64_t)strlen(path) - (NAME_SIZE - 1), 0);
 	}
 	return title_of(path);
@@ -29,14 +29,14 @@ static const char *title_among(const struct options *options, size_t index)
 static bool load(const struct options *options, struct loaded_run *loaded,
 		 struct comparison *comparison, struct error *error)
 {
-	for (size_t i = 0; i < options->run_count; i++) {
+	for (size_t i = 0; i < options->runs.count; i++) {
 		struct compared_run *compared = &comparison->runs[comparison->count++];
 
 		loaded[i].log = frame_log_create();
-		loaded[i].total = totals_of_selection(options->runs[i], options,
+		loaded[i].total = totals_of_selection(options->runs.paths[i], options,
 						      frame_log_observer(loaded[i].log), error);
 		if (!loaded[i].total ||
-		    !frame_log_find_game(loaded[i].log, loaded[i].total, options->runs[i],
+		    !frame_log_find_game(loaded[i].log, loaded[i].total, options->runs.paths[i],
 					 &compared->run, error))
 			return false;
 		text_clean(compared->title, sizeof(compared->title), title_among(options, i));

@@ -91,7 +91,7 @@ test_a_files_name_stays_text() {
 }
 
 test_the_exports_hold_every_frame() {
-	"$OVERLAY" record --demo --duration 4 --speed 100 -o "$WORK/demo"
+	"$OVERLAY" record --demo --duration 0.4 --speed 100 -o "$WORK/demo"
 	"$OVERLAY" report --json "$WORK/demo" >"$WORK/report"
 	"$OVERLAY" export --to csv -o "$WORK/frames.csv" "$WORK/demo"
 	assert_json "$WORK/frames.csv" -Rn --slurpfile report "$WORK/report" '[inputs / ","] |

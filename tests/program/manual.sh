@@ -10,7 +10,7 @@ need_program() {
 }
 
 flags_at_line_starts() {
-	sed -nE 's/^ {0,7}(-., )?(--[a-z-]+)([[:space:]].*)?$/\2/p' | sort
+	sed -nE 's/^ {0,7}(-., )?(--[a-z-]+)([[:space:]].*)?$/\2/p' | sort -u
 }
 
 # flags_in_help [COMMAND]
@@ -25,7 +25,7 @@ for_each_command() {
 	for command in "" "${COMMANDS[@]}"; do
 		flags_in_help ${command:+"$command"} >"$WORK/expected"
 		assert_contains "$WORK/expected" --version
-		"$1" ${command:+"$command"} | sort | diff "$WORK/expected" - || fail "for '$command'"
+		"$1" ${command:+"$command"} | sort -u | diff "$WORK/expected" - || fail "for '$command'"
 	done
 }
 

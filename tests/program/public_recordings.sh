@@ -122,7 +122,8 @@ test_amdgpu_in_every_version_of_trace_dat() {
 		assert_report '([.displays[].vblanks] | add) == 244 and
 			(.rate_duration_ns / 1e7 | round) == 163 and .late_events == 0'
 		assert_note "CPUs start at different times"
-		assert_report '.start_ns as $start | .longest_queued[0] |
+		assert_note "sdma1 is busy with no requests"
+		assert_report '.start_ns as $start | first(.longest_queued[] | select(.thread == "RenderThread")) |
 			[.thread, (.queued_ns / 1e5 | round), ((.submit_ns - $start) / 1e6 | floor),
 				(.meanwhile[] | select(.name | startswith("VKRender")) | .longest_ns / 1e5 | round)] ==
 			["RenderThread", 184, 21226, 90]'

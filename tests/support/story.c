@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#define START_NS (100 * NS_PER_S)
-
 const struct engine_identity story_engine = { .device = "card0", .name = "gfx", .family = "gfx" };
 
 static struct snapshot *latest;
@@ -25,7 +23,7 @@ struct account *story_begin(struct account_options options)
 
 void story_put(struct account *account, int64_t at_us, struct task task, struct event event)
 {
-	event.time_ns = START_NS + US(at_us);
+	event.time_ns = STORY_START_NS + US(at_us);
 	event.pid = task.pid;
 	event.tid = task.tid;
 	account_put(account, &event);
@@ -76,7 +74,7 @@ static const struct snapshot *keep(struct snapshot *snapshot)
 
 const struct snapshot *story_interval(struct account *account, int64_t end_us)
 {
-	return keep(account_take_interval(account, START_NS + US(end_us)));
+	return keep(account_take_interval(account, STORY_START_NS + US(end_us)));
 }
 
 const struct snapshot *story_total(struct account *account)

@@ -4,6 +4,7 @@
 
 #include "analysis/account.h"
 
+#define STORY_START_NS (100 * NS_PER_S)
 #define US(count) ((int64_t)(count)*NS_PER_US)
 #define MS(count) ((int64_t)(count)*NS_PER_MS)
 

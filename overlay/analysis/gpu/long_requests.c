@@ -14,6 +14,8 @@
 
 /* Holders past this many are in no list, but their time is still not idle. */
 enum { CANDIDATE_LIMIT = 32 };
+/* A client with a deep queue waits behind itself for longest, and would fill the list. */
+enum { LIMIT_OF_A_CLIENT = 3 };
 
 struct candidates {
 	struct candidate {
@@ -108,15 +110,31 @@ OUT_OF_LINE void describe(struct kept_request *kept, const struct request *reque
 	find_holders(kept, request);
 }
 
+/* The place of the client's last allowed request, else the first that is free, else the last. */
+static size_t find_rival(const struct kept_request *kept, size_t count, struct client_ref client)
+{
+	size_t place = 0, own = 0;
+
+	for (; place < count && place < LONG_REQUEST_LIMIT - 1; place++) {
+		if (kept[place].client.id == client.id && ++own == LIMIT_OF_A_CLIENT)
+			break;
+	}
+	return place;
+}
+
 /* NULL if it is not among the longest. Of equal ones, the earlier stays ahead. */
-static struct kept_request *make_place(struct kept_request *kept, size_t *count, int64_t length_ns)
+static struct kept_request *make_place(struct kept_request *kept, size_t *count,
+				       struct client_ref client, int64_t length_ns)
 {
 	if (length_ns <= (*count == LONG_REQUEST_LIMIT ? kept[*count - 1].length_ns : 0))
 		return NULL;
-	*count += *count < LONG_REQUEST_LIMIT;
 
-	size_t place = *count - 1;
+	size_t place = find_rival(kept, *count, client);
 
+	if (place == *count)
+		++*count;
+	else if (length_ns <= kept[place].length_ns)
+		return NULL;
 	for (; place && kept[place - 1].length_ns < length_ns; place--)
 		kept[place] = kept[place - 1];
 	kept[place].length_ns = length_ns;
@@ -139,8 +157,9 @@ void long_requests_add(struct long_requests *longest, const struct request *requ
 	if ((has_submission ? request->submit_ns : request->dispatch_ns) < longest->trusted_from_ns)
 		return;
 	for (size_t measure = 0; measure < LONGEST_COUNT; measure++) {
-		struct kept_request *kept = make_place(
-			longest->kept[measure], &longest->counts[measure], lengths_ns[measure]);
+		struct kept_request *kept =
+			make_place(longest->kept[measure], &longest->counts[measure],
+				   request->owner.client, lengths_ns[measure]);
 
 		if (kept)
 			describe(kept, request, tasks, lengths_ns[LONGEST_QUEUED]);

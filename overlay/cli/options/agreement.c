@@ -93,8 +93,8 @@ bool check_flags_agree(const struct options *options, struct error *error)
 		return error_set(error, "--to must be later than --from");
 	if (options->command != COMMAND_REPLAY && !options->is_demo && options->speed != 1)
 		return error_set(error, "--speed needs --demo or replay");
-	for (size_t i = 0; i < options->run_count; i++) {
-		if (!check_files_differ(options, options->runs[i], error))
+	for (size_t i = 0; i < options->runs.count; i++) {
+		if (!check_files_differ(options, options->runs.paths[i], error))
 			return false;
 	}
 	return check_files_differ(options, options->input, error);

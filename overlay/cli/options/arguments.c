@@ -151,9 +151,9 @@ static bool take_run(struct parser *parser, const char *path)
 {
 	struct options *options = parser->options;
 
-	if (options->run_count == RUN_LIMIT)
+	if (options->runs.count == RUN_LIMIT)
 		return error_set(&parser->error, "compare takes at most %d runs", RUN_LIMIT);
-	options->runs[options->run_count++] = path;
+	options->runs.paths[options->runs.count++] = path;
 	return true;
 }
 
@@ -287,7 +287,7 @@ static bool check_nothing_is_missing(struct parser *parser)
 	const struct command_spec *command = &command_specs[options->command];
 
 	if (options->command == COMMAND_COMPARE)
-		return options->run_count >= 2 ||
+		return options->runs.count >= 2 ||
 		       error_set(&parser->error, "compare needs two or more recordings or logs");
 	if (command->operand != OPERAND_NONE && !command->is_operand_optional &&
 	    !parser->has_operand)

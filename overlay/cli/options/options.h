@@ -31,13 +31,17 @@ struct settings {
 	size_t count, capacity;
 };
 
+struct run_list {
+	const char *paths[RUN_LIMIT];
+	size_t count;
+};
+
 /* Texts are NULL where not given. */
 struct options {
 	enum command command;
-	const char *input;           /* replay, report, export */
-	const char *runs[RUN_LIMIT]; /* compare */
-	size_t run_count;
-	char **run_command; /* NULL-terminated */
+	const char *input;    /* replay, report, export */
+	struct run_list runs; /* compare */
+	char **run_command;   /* NULL-terminated */
 	enum action ctl_action;
 
 	bool is_demo, is_compact, is_hidden;

@@ -93,6 +93,7 @@ void options_settle(struct options *options, const struct settings *of_files, co
 
 	*options = (struct options){ .command = options->command,
 				     .input = options->input,
+				     .runs = options->runs,
 				     .run_command = options->run_command,
 				     .ctl_action = options->ctl_action,
 				     .from_flags = options->from_flags,

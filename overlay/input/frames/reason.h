@@ -24,6 +24,6 @@ struct reason {
 	char text[512];
 };
 
-struct reason reason_of(const struct circumstances *circumstances);
+struct reason reason_of(const struct circumstances *now);
 
 #endif

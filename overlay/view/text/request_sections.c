@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { ROW_LIMIT = 5 };
-
 static const char *name_of(const struct client_label *client)
 {
 	return client->id ? client->name : "unknown";
@@ -37,7 +35,7 @@ static void write_list(FILE *out, const struct snapshot *snapshot, enum request_
 
 	if (!snapshot->long_requests)
 		return;
-	for (size_t i = 0; i < snapshot->long_requests[measure].count && i < ROW_LIMIT; i++) {
+	for (size_t i = 0; i < snapshot->long_requests[measure].count; i++) {
 		const struct long_request *request = &snapshot->long_requests[measure].items[i];
 		bool starts_queued = measure == LONGEST_QUEUED;
 		char meanwhile[(HOLDER_LIMIT + 1) * (NAME_SIZE + 96)] = "";

@@ -49,8 +49,8 @@ static void play_path(const struct stretch *path, const char *library)
 	for (const struct stretch *each = path; each->us; at_us += each++->us)
 		story_put(account, now_us + length_us, game,
 			  (struct event){ .kind = EVENT_PATH_SLICE,
-					  .path_slice = { US(at_us), US(each->us), each->step,
-							  each->state } });
+					  .path_slice = { STORY_START_NS + US(at_us), US(each->us),
+							  each->step, each->state } });
 	if (library)
 		story_put(account, now_us + length_us, game,
 			  (struct event){ .kind = EVENT_PATH_SAMPLES,
