@@ -32,9 +32,10 @@ $(BUILD)/%.tidy: $(BUILD)/%.o .clang-tidy
 	@touch $@
 
 # The kernel gives a BPF program its arguments as integers, and libbpf's macros use reserved names.
+# Its macro for bit fields sets its value in a switch with no default.
 $(BUILD)/%.bpf.tidy: $(BUILD)/%.bpf.o .clang-tidy
 	$(call say,TIDY)
 	clang-tidy --quiet \
-		--checks=-performance-no-int-to-ptr,-misc-unused-parameters,-bugprone-reserved-identifier \
+		--checks=-performance-no-int-to-ptr,-misc-unused-parameters,-bugprone-reserved-identifier,-clang-analyzer-core.uninitialized.Assign \
 		$*.bpf.c -- $(BPF_FLAGS) >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@

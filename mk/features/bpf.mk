@@ -25,7 +25,8 @@ $(BUILD)/generated/%.skel.h: $(BUILD)/overlay/capture/bpf/%.bpf.o
 	$(call say,GEN)
 	@mkdir -p $(@D)
 	$(BPFTOOL) gen object $(@:.h=.o) $<
-	$(BPFTOOL) gen skeleton $(@:.h=.o) name $*_bpf >$@
+	{ echo '/* NOLINTBEGIN */' && $(BPFTOOL) gen skeleton $(@:.h=.o) name $*_bpf && \
+		echo '/* NOLINTEND */'; } >$@
 
 # NAME.c loads NAME.bpf.c. The compiler lists no system header as a dependency, and these are such.
 $(BPF_SOURCES:%.bpf.c=$(BUILD)/%.o): $(BUILD)/overlay/capture/bpf/%.o: $(BUILD)/generated/%.skel.h

@@ -11,6 +11,8 @@ play_hitches() {
 	local file
 	file=$(hitch_game_file)
 	at_end rm -f "$file"
+	# The game is a real-time task, and would otherwise keep the server from stamping its frames.
+	chrt --fifo --pid 3 "$X_PID"
 	# shellcheck disable=SC2016
 	"$OVERLAY" run --display none --json --summary "$WORK/summary" -o "$WORK/game.data" -- \
 		sh -c 'exec "$@" >"$0"' "$WORK/truth" "$TOOLS/hitch_game" "$1" 8 "$file" "${@:2}" \

@@ -270,6 +270,10 @@ static void open_files(const char *path)
 		      connect(socket_fd, (struct sockaddr *)&address, size) == 0,
 	      "socket");
 	paged = mmap(NULL, PAGED_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	/* Reclaim searches each earlier mapping, and so takes far longer than the faults after it.
+	 */
+	for (int i = 0; i < 32; i++)
+		paged = mremap(paged, 0, PAGED_SIZE, MREMAP_MAYMOVE);
 }
 
 static void play_frames(int count)

@@ -141,7 +141,8 @@ static __always_inline struct sched_task ids_of(const struct task_struct___sched
 static __always_inline void put(struct sched_cpu *cpu, const struct sched_record *record)
 {
 	uint64_t head = cpu->head;
-	uint32_t place = bpf_get_smp_processor_id() * ring_size + (head & (ring_size - 1));
+	uint32_t place =
+		bpf_get_smp_processor_id() * ring_size + ((uint32_t)head & (ring_size - 1));
 	struct sched_record *slot = bpf_map_lookup_elem(&records, &place);
 
 	if (!slot)

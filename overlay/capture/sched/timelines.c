@@ -67,6 +67,7 @@ static struct timeline *timeline_of(struct timelines *timelines, struct sched_ta
 						place, sizeof(*timelines->threads));
 		timelines->threads[place - 1] =
 			(struct timeline){ .pid = task.pid, .latest = NO_ENTRY };
+		// NOLINTNEXTLINE(performance-no-int-to-ptr)
 		map_put(&timelines->by_tid, (uint32_t)task.tid, (void *)place);
 	}
 	return &timelines->threads[place - 1];

@@ -132,7 +132,8 @@ static bool take_preamble(struct mangohud_source *source, struct slice line, str
 			snprintf(source->gpu_name, NAME_SIZE, "%.*s", (int)slice_size(name),
 				 name.start);
 		}
-		source->machine_separator = cells.count ? 0 : source->machine_separator;
+		if (cells.count)
+			source->machine_separator = 0;
 	}
 	for (const char *separator = ",;\t|"; *separator; separator++) {
 		cells_split(&cells, line, *separator);
@@ -176,7 +177,7 @@ static bool follow_unit(struct mangohud_source *source, double fps, double frame
 			struct error *error)
 {
 	double second = fps * frame;
-	double unit_ns = second < 3e4 ? NS_PER_MS : second < 3e7 ? NS_PER_US : 1;
+	double unit_ns = second < 3e4 ? 1e6 : second < 3e7 ? 1e3 : 1;
 
 	if (source->unit_ns == 0)
 		source->unit_ns = unit_ns;
@@ -232,7 +233,7 @@ static void put_frame(struct mangohud_source *source, int64_t time_ns, double fr
 static bool take_row(struct mangohud_source *source, struct slice line, struct error *error)
 {
 	struct cells cells;
-	double fps, frame, elapsed;
+	double fps = 0, frame = 0, elapsed = 0;
 
 	cells_split(&cells, line, source->separator);
 	/* A game that was killed leaves its last row unfinished, perhaps within a number. */

@@ -162,7 +162,7 @@ static void put_slices(const struct writer *writer)
 static void put_samples(const struct writer *writer, const struct libraries *libraries)
 {
 	const struct path_reply *reply = writer->reply;
-	const char *names[PATH_SAMPLE_LIMIT]; /* NULL once counted */
+	const char *names[PATH_SAMPLE_LIMIT] = { 0 }; /* NULL once counted */
 
 	for (uint32_t i = 0; i < reply->sample_count; i++)
 		names[i] = reply->samples[i].is_reclaim

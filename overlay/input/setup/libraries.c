@@ -33,12 +33,12 @@ struct search {
 /* Whether it begins like "24.0.5", and ends within VERSION_SIZE. If so, it is cut to that. */
 static bool cut_version(char *text, int least_dots)
 {
-	size_t length = strspn(text, "0123456789.");
+	size_t length = 0;
 	int dots = 0;
 
-	for (size_t i = 0; i < length; i++)
-		dots += text[i] == '.';
-	if (dots < least_dots || text[0] == '.' || text[length - 1] == '.')
+	for (; text[length] == '.' || (text[length] >= '0' && text[length] <= '9'); length++)
+		dots += text[length] == '.';
+	if (!length || dots < least_dots || text[0] == '.' || text[length - 1] == '.')
 		return false;
 	/* A distribution's or a fork's suffix: "-1ubuntu1", "-devel (git-1a2b3c)", " (Staging)". */
 	length += strspn(text + length, "0123456789.-+~_abcdefghijklmnopqrstuvwxyz");

@@ -69,7 +69,9 @@ struct line machine_distribution(void)
 
 	for (size_t i = 0; i < ARRAY_LENGTH(folders) && !line.text[0]; i++) {
 		struct line quoted = look_up(folders[i], "os-release", "PRETTY_NAME").value;
-		const char quote[] = { strspn(quoted.text, "\"'") ? quoted.text[0] : '\0', '\0' };
+		const char *quote = quoted.text[0] == '"'    ? "\""
+				    : quoted.text[0] == '\'' ? "'"
+							     : "";
 		const char *name = quoted.text + strlen(quote);
 
 		line_add(&line, "", "%.*s", (int)strcspn(name, quote), name);
