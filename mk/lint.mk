@@ -17,13 +17,16 @@ lint-format:
 lint-shell:
 	@shellcheck -x $(SHELL_SCRIPTS)
 
-objects: $(patsubst %.c,$(BUILD)/%.o,$(filter %.c,$(FILES)))
+# The test GPU's driver needs the guest kernel's headers, so mk/test-gpu.mk checks it.
+C_FILES = $(filter-out tests/vm/gpu/driver.c,$(filter %.c,$(FILES)))
+
+objects: $(C_FILES:%.c=$(BUILD)/%.o)
 
 # Optimised, since some warnings come only from the optimiser's analysis.
 lint-warnings:
 	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='$(RELEASE_CFLAGS) -Wall -Wextra -Werror' objects
 
-lint-tidy: $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(FILES)))
+lint-tidy: $(C_FILES:%.c=$(BUILD)/%.tidy)
 
 # The object stands for the source and every header that it includes.
 $(BUILD)/%.tidy: $(BUILD)/%.o .clang-tidy

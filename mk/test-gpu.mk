@@ -2,6 +2,9 @@
 # `make test-blame` is the long pass over it, with several hundred hitches.
 TEST_GPU := $(BUILD)/vm/gpu
 
+# The kernel's macros do all of these.
+TIDY_IN_KERNEL := --header-filter=test_gpu --checks=-performance-no-int-to-ptr,-bugprone-sizeof-expression,-misc-unused-parameters
+
 # Kbuild writes beside the source, and takes none of our flags.
 $(TEST_GPU)/test_gpu.ko: tests/vm/gpu/driver.c tests/vm/gpu/test_gpu.h $(BUILD)/vm/kernel/vmlinuz
 	$(call say,MODULE)
@@ -11,6 +14,9 @@ $(TEST_GPU)/test_gpu.ko: tests/vm/gpu/driver.c tests/vm/gpu/test_gpu.h $(BUILD)/
 		>$(@D)/module/Kbuild
 	env -i PATH="$$PATH" make --silent -C $(BUILD)/vm/kernel/build M=$(abspath $(@D))/module \
 		CC=gcc CONFIG_DEBUG_INFO_BTF_MODULES= modules
+	cd $(BUILD)/vm/kernel/build && clang-tidy --quiet $(TIDY_IN_KERNEL) $(abspath $<) -- -nostdinc -std=gnu11 -w \
+		$$(head -n 1 $(abspath $(@D))/module/.driver.o.cmd | grep -oE ' -(I|D|include )[^ ]+' | tr -d "'") \
+		>$(abspath $@).log 2>&1 || { cat $(abspath $@).log; false; }
 	@cp $(@D)/module/test_gpu.ko $@
 
 TEST_GPU_CLIENTS := $(addprefix $(TEST_GPU)/,game rival compositor)

@@ -33,8 +33,8 @@ play() {
 		rivals+=("$STARTED")
 	done
 	echo >"$WORK/go"
-	wait "$game"
-	wait "$compositor"
+	await_exit "$game"
+	await_exit "$compositor"
 	kill "${rivals[@]}" 2>/dev/null || true
 	for rival in "${rivals[@]}"; do wait "$rival"; done
 	await_intervals 2

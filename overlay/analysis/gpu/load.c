@@ -387,9 +387,10 @@ void loads_fill(struct loads *loads, size_t window, struct snapshot *snapshot)
 	for (size_t i = 0; i < snapshot->client_count; i++) {
 		struct client_figures *client = &snapshot->clients[i];
 
-		client->busy_share = client == snapshot->headline && snapshot->headline_gpu
-					     ? client_share_of_gpu(client, snapshot->headline_gpu)
-					     : busiest_shader_engine(client);
+		client->busy_share = busiest_shader_engine(client);
 	}
+	if (snapshot->headline && snapshot->headline_gpu)
+		snapshot->clients[snapshot->headline - snapshot->clients].busy_share =
+			client_share_of_gpu(snapshot->headline, snapshot->headline_gpu);
 	put_leader_first(snapshot);
 }

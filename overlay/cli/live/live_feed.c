@@ -126,7 +126,8 @@ static int64_t tick_of(const struct live_feed *live)
 {
 	if (!live->traces_scheduler || !live->has_games)
 		return live->interval_ns;
-	return live->interval_ns / ((live->interval_ns + PATHS_TICK_NS - 1) / PATHS_TICK_NS);
+	return live->interval_ns /
+	       max_i64((live->interval_ns + PATHS_TICK_NS - 1) / PATHS_TICK_NS, 1);
 }
 
 static void set_tick(struct live_feed *live)

@@ -194,7 +194,7 @@ void facts_play(const struct facts *facts, int64_t time_ns, const struct record_
 	for (struct list *link = facts->all.next; link != &facts->all; link = link->next) {
 		const struct fact *fact = CONTAINER_OF(link, struct fact, link);
 
-		if (fact != session)
+		if (!session || fact != session)
 			play_fact(fact, time_ns, sink);
 	}
 }

@@ -66,12 +66,12 @@ size_t layout_figure_line(const struct layout *layout, struct slot *slot,
 	for (size_t i = 0; i < count; i++) {
 		const struct figure *figure = &figures[i], *before = i ? figure - 1 : NULL;
 		bool is_grouped =
-			before && figure->group[0] && strcmp(figure->group, before->group) == 0;
+			i && figure->group[0] && strcmp(figure->group, figure[-1].group) == 0;
 		struct phrase phrase = { 0 };
 		struct slot own = *slot;
 
 		describe_figure(&phrase, figure, before, 0);
-		if (before)
+		if (i)
 			own.left += px(layout, is_grouped ? GAP_IN_GROUP : GAP_BETWEEN_GROUPS);
 
 		int right = own.left + figure_width(layout, slot->face, figure, &phrase);

@@ -35,8 +35,10 @@ static void make_run(size_t index, uint64_t *seed, double speed, int64_t hitch_i
 		games[index].hitches += is_hitch;
 	}
 	games[index].hitch_causes[CAUSE_SHADER].count = games[index].hitches;
-	comparison.runs[index] =
-		(struct compared_run){ .run = { &total, &games[index], frames[index], FRAMES } };
+	comparison.runs[index] = (struct compared_run){ .run = { .total = &total,
+								 .game = &games[index],
+								 .frames = frames[index],
+								 .frame_count = FRAMES } };
 	comparison.count = 2;
 }
 

@@ -32,7 +32,7 @@ static void begin(struct scene *scene)
 {
 	*scene = (struct scene){ .game = { .pid = 7, .is_chosen = true },
 				 .records = { put, scene },
-				 .sink = { &scene->records } };
+				 .sink = { .records = &scene->records } };
 }
 
 static void end(struct scene *scene, int64_t frames, int64_t longest_ms)

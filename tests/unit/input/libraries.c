@@ -19,7 +19,8 @@ static const char map[] =
 
 TEST(code_is_named_by_its_file_also_where_wine_has_copied_it)
 {
-	static struct path_reply reply = { .sample_count = 1, .samples = { { 0x140002000 } } };
+	static struct path_reply reply = { .sample_count = 1,
+					   .samples = { { .page = 0x140002000 } } };
 	struct libraries libraries = { 0 };
 	char procfs[] = "/tmp/libraries-XXXXXX", folder[64], path[80];
 

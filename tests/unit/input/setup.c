@@ -116,7 +116,7 @@ TEST(a_version_is_found_wherever_the_file_is_split_for_reading)
 
 	for (size_t at = 65520; at < 65540; at++) {
 		memset(text, ' ', at);
-		strcpy(text + at, "Mesa 22.3.6\n");
+		memcpy(text + at, "Mesa 22.3.6\n", sizeof("Mesa 22.3.6\n"));
 		tree_write(text, "proc/7/root/iris_dri.so");
 		assert_string_equal(lines_of_maps(CODE "/iris_dri.so\n"),
 				    "7 graphics: Mesa 22.3.6, with iris loaded\n");

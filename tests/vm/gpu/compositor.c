@@ -77,11 +77,14 @@ int main(int argc, char **argv)
 	client_start(argv, "/dev/dri/card0");
 	drawn.handle = timeline_create();
 
-	/* The overlay connects too, and brings no timelines. */
-	for (int server = display_socket(true);; close(game)) {
+	/* The overlay connects too: silently, to learn of a crash, and to ask for the outputs. */
+	for (int server = display_socket(true);;) {
 		game = accept(server, NULL, NULL);
+		if (poll(&(struct pollfd){ game, POLLIN, 0 }, 1, 100) != 1)
+			continue;
 		if (receive_timelines(game, timelines))
 			break;
+		close(game);
 	}
 	ask_for_vblank();
 	for (;;) {

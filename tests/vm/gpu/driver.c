@@ -95,7 +95,7 @@ static void end_job(struct job *job, s64 now_ns)
 static enum hrtimer_restart on_interrupt(struct hrtimer *timer)
 {
 	struct ring *ring = container_of(timer, struct ring, timer);
-	s64 now_ns = ktime_get_ns();
+	s64 now_ns = ktime_get();
 
 	guard(spinlock_irqsave)(&ring->lock);
 	end_job(running_job(ring), now_ns);
@@ -114,7 +114,7 @@ static struct dma_fence *run_job(struct drm_sched_job *base)
 	dma_fence_init(job->fence, &fence_ops, &ring->fence_lock, ring->context, ++ring->seqno);
 	list_add_tail(&job->link, &ring->jobs);
 	if (running_job(ring) == job)
-		start_job(ring, job, ktime_get_ns());
+		start_job(ring, job, ktime_get());
 	return dma_fence_get(job->fence);
 }
 
@@ -127,7 +127,7 @@ static enum drm_gpu_sched_stat reset_ring(struct drm_sched_job *hung)
 	hrtimer_cancel(&ring->timer);
 	spin_lock_irq(&ring->lock);
 	while (running_job(ring))
-		end_job(running_job(ring), ktime_get_ns());
+		end_job(running_job(ring), ktime_get());
 	spin_unlock_irq(&ring->lock);
 	drm_sched_start(&ring->scheduler);
 	return DRM_GPU_SCHED_STAT_NOMINAL;
@@ -201,7 +201,7 @@ static int submit_ioctl(struct drm_device *drm, void *data, struct drm_file *fil
 		kfree(job);
 	} else {
 		job->log = &job_log[job_count++];
-		*job->log = (struct test_gpu_job){ current->tgid, submit->ring, ktime_get_ns() };
+		*job->log = (struct test_gpu_job){ current->tgid, (s32)submit->ring, ktime_get() };
 		drm_sched_job_arm(&job->base);
 		drm_syncobj_add_point(timeline, chain, &job->base.s_fence->finished,
 				      submit->signal.point);
@@ -254,7 +254,7 @@ static s64 busy_ns_of(const struct client *client, enum test_gpu_ring index)
 	const struct job *job = running_job(&rings[index]);
 
 	return client->busy_ns[index] +
-	       (job && job->client == client ? ktime_get_ns() - job->log->start_ns : 0);
+	       (job && job->client == client ? ktime_get() - job->log->start_ns : 0);
 }
 
 static void show_fdinfo(struct drm_printer *printer, struct drm_file *file)
