@@ -329,9 +329,7 @@ int main(int argc, char **argv)
 	open_files(argv[3]);
 	start_workers();
 	game_window_init(&window);
-	do
-		play_frames(FRAMES_BEFORE);
-	while (!hitches);
+	play_frames(hitches ? FRAMES_BEFORE : INT32_MAX);
 	for (long i = 0; i < hitches; i++) {
 		/* From 20 to 200 ms, evenly on a logarithmic scale. */
 		int64_t length_ns =

@@ -1,8 +1,8 @@
 #include "input/setup.h"
 
 #include "common/own_events.h"
-#include "libraries.h"
 #include "machine.h"
+#include "software.h"
 
 #include <stdlib.h>
 
@@ -60,7 +60,7 @@ static void put(const struct record_sink *sink, int64_t time_ns, int32_t pid, co
 static void put_client(struct setup *setup, int32_t pid, int64_t time_ns,
 		       const struct record_sink *sink)
 {
-	struct libraries libraries = libraries_find(setup->procfs, pid, &setup->versions);
+	struct software libraries = software_find(setup->procfs, pid, &setup->versions);
 
 	put(sink, time_ns, pid, "graphics", libraries.graphics);
 	put(sink, time_ns, pid, "wine", libraries.wine);

@@ -340,7 +340,8 @@ TEST(a_timeline_wait_is_for_the_display_once_the_games_work_has_run_out)
 	for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
 		int observed = 0;
 		struct account *account = story_begin((struct account_options){
-			.keeps_intervals = true, .observer = { &observed, count_display_wait } });
+			.keeps_intervals = true,
+			.observer = { .context = &observed, .wait = count_display_wait } });
 		int64_t now_us = 0;
 		const struct client_figures *client = NULL;
 

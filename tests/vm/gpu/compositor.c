@@ -23,7 +23,9 @@ static struct test_gpu_point drawn;
 
 static void ask_for_vblank(void)
 {
-	union drm_wait_vblank wait = { .request = { _DRM_VBLANK_RELATIVE | _DRM_VBLANK_EVENT, 1 } };
+	union drm_wait_vblank wait = {
+		.request = { .type = _DRM_VBLANK_RELATIVE | _DRM_VBLANK_EVENT, .sequence = 1 }
+	};
 
 	require(ioctl(gpu, DRM_IOCTL_WAIT_VBLANK, &wait) == 0, "WAIT_VBLANK");
 }

@@ -1,4 +1,4 @@
-#include "libraries.h"
+#include "software.h"
 
 #include "common/attribute.h"
 
@@ -194,10 +194,10 @@ static void add_mapping(struct search *search, char *mapping)
 	add_library(search, deleted ? NULL : path, file);
 }
 
-struct libraries libraries_find(const char *procfs, int32_t pid, struct map *versions)
+struct software software_find(const char *procfs, int32_t pid, struct map *versions)
 {
 	FILE *maps = fopen(path_of("%s/%d/maps", procfs, pid).text, "re");
-	struct libraries found = { { "" }, { "" } };
+	struct software found = { { "" }, { "" } };
 
 	if (!maps)
 		return found;
