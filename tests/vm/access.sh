@@ -240,7 +240,7 @@ test_at_paranoid_2_cap_perfmon_leaves_tracefs_as_the_obstacle() {
 	setcap cap_perfmon=ep "$CAPTURE"
 	play_as player
 	assert_refused "reading tracefs takes root or CAP_DAC_READ_SEARCH"
-	setcap cap_perfmon,cap_dac_read_search=p "$CAPTURE"
+	setcap cap_bpf,cap_perfmon,cap_dac_read_search=p "$CAPTURE"
 	play_as player
 	assert_exact
 	as player "$OVERLAY" doctor >"$WORK/doctor"

@@ -1,6 +1,8 @@
 #!/bin/bash
 # Game-shaped clients on the test GPU of tests/vm/gpu, whose scheduler and fences are the kernel's.
 # shellcheck disable=SC2016
+# QEMU runs its CPUs by turns, so with two a job can start milliseconds after the event that says so.
+export VM_CPUS=1
 . tests/support/vm.sh
 . tests/support/app.sh
 
@@ -43,7 +45,8 @@ play() {
 	assert_figures_match
 }
 
-# Of every client. Queued time gets 50 us more, for the way from the ioctl to the ring.
+# Of every client. A job may be 10 us longer, and be queued 50 us longer, for the way between an
+# event and the ring.
 assert_figures_match() {
 	jq --slurpfile truth "$WORK/truth" -c 'def near($true; $slack): . - $true | fabs <= 0.02 * $true + $slack;
 		(select(.lost_events > 0 or .late_events > 0) | {lost_events, late_events}),
@@ -51,7 +54,7 @@ assert_figures_match() {
 		select(.name == $own.name and .requests == $own.requests and
 			.waits + .polls == $own.waits and .waits_discarded == 0 and .waits_open == 0 and
 			(.frames // 0) == ($own.frames // 0) and
-			(.running_mean_ns | near($own.running_ns / $own.requests; 0)) and
+			(.running_mean_ns | near($own.running_ns / $own.requests; 1e4)) and
 			(.queued_mean_ns | near($own.queued_ns / $own.requests; 5e4)) and
 			(.wait_total_ns | near($own.wait_total_ns; 1e4 * $own.waits)) | not) |
 		{name, requests, waits, polls, waits_discarded, waits_open, wait_total_ns, frames,

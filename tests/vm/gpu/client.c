@@ -14,6 +14,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#define AS_MESA_WAITS (DRM_SYNCOBJ_WAIT_FLAGS_WAIT_ALL | DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT)
+
 int gpu;
 
 static char **settings;
@@ -90,7 +92,7 @@ void wait_for(struct test_gpu_point point, uint32_t flags)
 						  .points = (uintptr_t)&value,
 						  .timeout_nsec = INT64_MAX,
 						  .count_handles = 1,
-						  .flags = flags };
+						  .flags = flags ? flags : AS_MESA_WAITS };
 	int64_t start_ns = monotonic_ns();
 
 	require(ioctl(gpu, DRM_IOCTL_SYNCOBJ_TIMELINE_WAIT, &wait) == 0, "SYNCOBJ_TIMELINE_WAIT");
