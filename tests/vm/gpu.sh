@@ -46,28 +46,29 @@ play() {
 }
 
 # Of every client. A job may be 10 us longer, and be queued 50 us longer, for the way between an
-# event and the ring.
+# event and the ring. A wait for a free buffer is one for the GPU if the game's jobs are behind.
 assert_figures_match() {
 	jq --slurpfile truth "$WORK/truth" -c 'def near($true; $slack): . - $true | fabs <= 0.02 * $true + $slack;
 		(select(.lost_events > 0 or .late_events > 0) | {lost_events, late_events}),
 		($truth[] as $own | (first(.clients[] | select(.pid == $own.pid)) // {}) |
 		select(.name == $own.name and .requests == $own.requests and
-			.waits + .polls == $own.waits and .waits_discarded == 0 and .waits_open == 0 and
+			(.waits + .polls - $own.waits | . >= 0 and . <= $own.display_waits) and
+			.waits_discarded == 0 and .waits_open == 0 and
 			(.frames // 0) == ($own.frames // 0) and
 			(.running_mean_ns | near($own.running_ns / $own.requests; 1e4)) and
 			(.queued_mean_ns | near($own.queued_ns / $own.requests; 5e4)) and
-			(.wait_total_ns | near($own.wait_total_ns; 1e4 * $own.waits)) | not) |
+			($own.display_waits > 0 or (.wait_total_ns | near($own.wait_total_ns; 1e4 * $own.waits))) | not) |
 		{name, requests, waits, polls, waits_discarded, waits_open, wait_total_ns, frames,
 			running_mean_ns, queued_mean_ns, truth: ($own | del(.long_frames))})' \
 		"$WORK/summary" >"$WORK/wrong"
 	assert_equal "$(<"$WORK/wrong")" ""
 }
 
-# assert_verdict VERDICT [NAME]: the game's last, and the only one that it was given.
+# assert_verdict VERDICT [LIMIT or NAME]: the game's last, and the only one that it was given.
 assert_verdict() {
 	assert_equal "$(jq -rs --slurpfile truth "$WORK/truth" 'first($truth[] | select(.frames)) as $game |
 		map(select(.start_ns + .duration_ns <= $game.end_ns) | .headline |
-			[.verdict, .held_up_by.name | values] | join(" ")) |
+			[.verdict, .limit, .held_up_by.name | values] | join(" ")) |
 		[.[-1]] + map(select(. != "")) | unique | join(", ")' "$WORK/lines")" "$*"
 }
 
@@ -107,7 +108,9 @@ test_a_gpu_bound_game_that_waits_in_poll() {
 
 test_a_vsynced_game() {
 	play vsync seconds=3 cpu_us=2000 gpu_us=5000
-	assert_verdict at_refresh_rate
+	# This compositor names no mode, so the refresh rate is not known.
+	assert_verdict not_gpu_bound display
+	assert_json "$WORK/summary" 'first(.clients[] | select(.frames)) | .waits == 0 and .stalls == 0'
 }
 
 test_a_game_behind_an_encoder() {

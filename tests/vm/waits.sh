@@ -159,11 +159,18 @@ set_cpu_1() {
 	echo "$1" >/sys/devices/system/cpu/cpu1/online
 }
 
+is_cpu_1_watched() {
+	local pid
+	pid=$(taskset -c 1 "${SYNCOBJ_CLIENT}_64" crowd 1 | jq .pid)
+	await_intervals 2
+	grep -qw "\"pid\": *$pid" "$WORK/lines"
+}
+
 # Brings CPU 1 online under a running overlay, and waits there.
 check_cpu_that_comes() {
 	set_cpu_1 1
 	# It runs unwatched until a fresh capture process has started.
-	wait_until grep -q "an unknown number of events lost" "$WORK/lines"
+	wait_until is_cpu_1_watched
 	taskset -c 1 "${SYNCOBJ_CLIENT}_64" crowd 3 >"$WORK/after.json"
 	stop_overlay
 	assert_waits_match "$WORK/summary" "$WORK/after.json"
