@@ -17,8 +17,10 @@ prepare() {
 }
 
 # MangoHud's log covers a part of the run. Ours is cut to the stretch whose frames are most like it.
+# Its first frame is left out, since that begins before the program's first present.
 same_frames_rate() {
 	awk -F , 'FNR == 1 { file++; next }
+		file == 1 && FNR == 2 { next }
 		file == 1 { theirs[count++] = $5; their_ns += $5; next }
 		{ ours[all++] = $5 }
 		END {
@@ -36,13 +38,13 @@ same_frames_rate() {
 
 frame_rates() {
 	local program
-	prepare log_duration=4
+	prepare log_duration=8
 	share_with_nobody
 	for program in glxgears vkcube "glmark2 -s 320x240 -b build:duration=20" neverball; do
 		rm -f "$WORK"/{logs/*,data}
 		# shellcheck disable=SC2086
 		"${AS_NOBODY[@]}" "$OVERLAY" run --display none -o "$WORK/data" -- \
-			timeout 9 mangohud --dlsym $program >"$WORK/out" 2>&1 || true
+			timeout 12 mangohud --dlsym $program >"$WORK/out" 2>&1 || true
 		"$OVERLAY" export --force --to csv -o "$WORK/ours" "$WORK/data"
 		"$OVERLAY" export --force --to csv -o "$WORK/theirs" "$WORK"/logs/*[0-9].csv
 		printf '%-10s %s\n' "${program%% *}" "$(same_frames_rate "$WORK"/{theirs,ours})"
