@@ -55,14 +55,14 @@ steady_games() {
 
 # Each round trip of `perf bench sched pipe` on one CPU is two switches and two wake-ups.
 switch_ns() {
-	"$@" taskset -c 0 perf bench sched pipe -l 200000 2>/dev/null |
+	"$@" taskset -c 0 perf bench sched pipe -l 50000 2>/dev/null |
 		awk '/usecs\/op/ { print $1 * 1000 / 2 }'
 }
 
 cost_of_a_switch() {
 	need_kernel
 	leave_desktop
-	for _ in {1..9}; do
+	for _ in {1..41}; do
 		switch_ns >>"$WORK/untraced"
 		switch_ns "$OVERLAY" run --display none -- >>"$WORK/gpu-overlay"
 		switch_ns perf record -q -a -B -N --synth=no -m 64M -o "$WORK/perf.data" \
