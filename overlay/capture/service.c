@@ -10,6 +10,7 @@
 #include "seal.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
@@ -144,6 +145,8 @@ static bool open_all(struct service *service, const struct capture_request *requ
 		return false;
 	if (!watch_all(service))
 		return fail(reply, CAPTURE_PERF_FAILED, errno);
+	/* libbpf has freed its 12 MB copy of the kernel's types, but the heap would keep them. */
+	malloc_trim(0);
 	tracer_enable(&service->tracer);
 	reply->start_ns = monotonic_ns();
 	return true;

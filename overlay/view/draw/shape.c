@@ -91,6 +91,20 @@ static void fill_triangle(cairo_t *cairo, struct box box)
 	cairo_fill(cairo);
 }
 
+/* A point's height, in steps too small to see. */
+static double eighths_of(const struct curve *curve, size_t i)
+{
+	return rint(8 * curve_y(curve, curve->points[i]));
+}
+
+/* A stroke costs by its number of points, and a steady game's lines are mostly level. */
+static bool is_corner(const struct curve *curve, size_t i)
+{
+	double height = eighths_of(curve, i);
+
+	return height != eighths_of(curve, i - 1) || height != eighths_of(curve, i + 1);
+}
+
 /* Each run of points between gaps is one piece. A lone point becomes a short level line. */
 static void trace_curve(cairo_t *cairo, const struct curve *curve, bool is_area)
 {
@@ -108,9 +122,11 @@ static void trace_curve(cairo_t *cairo, const struct curve *curve, bool is_area)
 		double right = box.left + step * (double)(end - 1) + overhang;
 
 		cairo_move_to(cairo, left, curve_y(curve, curve->points[first]));
-		for (size_t i = first + 1; i + 1 < end; i++)
-			cairo_line_to(cairo, box.left + step * (double)i,
-				      curve_y(curve, curve->points[i]));
+		for (size_t i = first + 1; i + 1 < end; i++) {
+			if (is_corner(curve, i))
+				cairo_line_to(cairo, box.left + step * (double)i,
+					      eighths_of(curve, i) / 8);
+		}
 		cairo_line_to(cairo, right, curve_y(curve, curve->points[end - 1]));
 		if (is_area) {
 			cairo_line_to(cairo, right, box.bottom);
@@ -127,13 +143,14 @@ static void paint_curve(cairo_t *cairo, const struct curve *curve, uint32_t colo
 		set_colour(cairo, curve->fill);
 		trace_curve(cairo, curve, true);
 		cairo_fill(cairo);
-		cairo_set_antialias(cairo, CAIRO_ANTIALIAS_DEFAULT);
 	}
+	cairo_set_antialias(cairo, CAIRO_ANTIALIAS_FAST);
 	set_colour(cairo, colour);
 	cairo_set_line_width(cairo, curve->thickness);
 	cairo_set_line_join(cairo, CAIRO_LINE_JOIN_BEVEL);
 	trace_curve(cairo, curve, false);
 	cairo_stroke(cairo);
+	cairo_set_antialias(cairo, CAIRO_ANTIALIAS_DEFAULT);
 }
 
 static void paint_text(cairo_t *cairo, const struct scene *scene, const struct look *look,
