@@ -6,14 +6,14 @@
 
 #include <math.h>
 
-enum { WIDTH = 960, MARGIN = 24, AXIS_WIDTH = 52, RUN_HEIGHT = 84, CURVE_HEIGHT = 200, TICKS = 4 };
+enum { WIDTH = 960, MARGIN = 24, AXIS_WIDTH = 58, RUN_HEIGHT = 84, CURVE_HEIGHT = 200, TICKS = 4 };
 
 _Static_assert((int)CURVE_POINTS <= (int)HISTORY_BINS, "a curve is drawn as one series");
 
 /* All runs share both axes, so that they can be compared by eye. */
 struct axes {
-	double top_ns;
-	int64_t duration_ns;
+	double top_ns, percentile_top_ns;
+	int64_t duration_ns, longest_ns;
 };
 
 static int64_t start_of(const struct game_run *run)
@@ -21,26 +21,30 @@ static int64_t start_of(const struct game_run *run)
 	return run->frames[0].end_ns - run->frames[0].duration_ns;
 }
 
-/* One loading screen must not flatten the rest: frames past the top are cut off. */
+/* One loading screen must not flatten the rest: frames past the top are cut off. No percentile is.
+ */
 static struct axes choose_axes(const struct comparison *comparison)
 {
-	struct axes axes = { 1, 1 };
+	struct axes axes = { 1, 1, 1, 0 };
 
 	for (size_t i = 0; i < comparison->count; i++) {
 		const struct game_run *run = &comparison->runs[i].run;
+		double highest_ns = (double)comparison->runs[i].curve_ns[CURVE_POINTS - 1] * 1.1;
 
 		axes.top_ns =
-			fmax(axes.top_ns,
-			     fmin((double)comparison->runs[i].curve_ns[CURVE_POINTS - 1] * 1.1,
-				  (double)run->game->frame_p50_ns * 12));
+			fmax(axes.top_ns, fmin(highest_ns, (double)run->game->frame_p50_ns * 12));
+		axes.percentile_top_ns = fmax(axes.percentile_top_ns, highest_ns);
+		axes.longest_ns = max_i64(axes.longest_ns, run->game->frame_max_ns);
 		axes.duration_ns = max_i64(
 			axes.duration_ns, run->frames[run->frame_count - 1].end_ns - start_of(run));
 	}
 	axes.top_ns = round_up_plainly(axes.top_ns / TICKS) * TICKS;
+	axes.percentile_top_ns = round_up_plainly(axes.percentile_top_ns / TICKS) * TICKS;
 	return axes;
 }
 
-static struct box place_frame(struct layout *layout, int height, double top_ns, int ticks)
+static struct box place_frame(struct layout *layout, int height, double top_ns, int ticks,
+			      bool is_cut)
 {
 	int top = layout->y + px(layout, 10);
 	struct box box = { layout->left + px(layout, AXIS_WIDTH), top, layout->right,
@@ -51,7 +55,8 @@ static struct box place_frame(struct layout *layout, int height, double top_ns, 
 		int y = box.bottom - (box.bottom - box.top) * i / ticks;
 		struct phrase label = { 0 };
 
-		phrase_add(&label, INK_DIM, "%g ms", top_ns * i / ticks / NS_PER_MS);
+		phrase_add(&label, INK_DIM, "%g%s ms", top_ns * i / ticks / NS_PER_MS,
+			   is_cut && i == ticks ? "+" : "");
 		scene_add_plate(layout->scene, (struct box){ box.left, y, box.right, y + 1 }, 0,
 				INK_TEXT, 0.14);
 		scene_add_phrase(layout->scene,
@@ -137,7 +142,8 @@ static struct box place_run(struct layout *layout, const struct axes *axes,
 	}
 	layout_line(layout, next_line(layout, 24, FACE_BODY), &line);
 
-	struct box box = place_frame(layout, RUN_HEIGHT, axes->top_ns, 2);
+	struct box box = place_frame(layout, RUN_HEIGHT, axes->top_ns, 2,
+				     (double)axes->longest_ns > axes->top_ns);
 
 	plot_frames(layout->scene, box, axes, &compared->run, ink);
 	return box;
@@ -170,7 +176,7 @@ static void place_percentiles(struct layout *layout, const struct axes *axes,
 	scene_add_text(layout->scene, next_line(layout, 46, FACE_SMALL), INK_DIM,
 		       "FRAME TIME BY PERCENTILE");
 
-	struct box box = place_frame(layout, CURVE_HEIGHT, axes->top_ns, TICKS);
+	struct box box = place_frame(layout, CURVE_HEIGHT, axes->percentile_top_ns, TICKS, false);
 
 	for (size_t i = 0; i < ARRAY_LENGTH(percentiles); i++) {
 		struct short_text label;
@@ -183,8 +189,9 @@ static void place_percentiles(struct layout *layout, const struct axes *axes,
 		struct series series = { .count = CURVE_POINTS, .ink = ink_of_colour(i) };
 
 		for (size_t point = 0; point < CURVE_POINTS; point++)
-			series.points[point] = series_point(
-				(double)comparison->runs[i].curve_ns[point], axes->top_ns);
+			series.points[point] =
+				series_point((double)comparison->runs[i].curve_ns[point],
+					     axes->percentile_top_ns);
 		scene_add_series(layout->scene, box, &series);
 	}
 	layout->y += px(layout, 24);
