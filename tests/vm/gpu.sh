@@ -110,7 +110,8 @@ test_a_vsynced_game() {
 	play vsync seconds=3 cpu_us=2000 gpu_us=5000
 	# This compositor names no mode, so the refresh rate is not known.
 	assert_verdict not_gpu_bound display
-	assert_json "$WORK/summary" 'first(.clients[] | select(.frames)) | .waits == 0 and .stalls == 0'
+	assert_json "$WORK/summary" 'first(.clients[] | select(.frames)) |
+		.blocked_ns < .display_wait_ns / 100 and .stalls == 0'
 }
 
 test_a_game_behind_an_encoder() {
