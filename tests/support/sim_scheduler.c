@@ -106,7 +106,12 @@ static void wake(struct sim *sim, uint32_t cpu, struct sim_thread *thread, uint1
 		state = PATH_DISPLAY;
 	for (size_t i = 0; i < ARRAY_LENGTH(sleeps); i++)
 		state = thread->flags == sleeps[i].flags ? sleeps[i].state : state;
-	for (int64_t tick = thread->asleep_since; tick < sim->tick; tick++)
+
+	/* A server only passes on what the game's thread did, whatever else woke it before. */
+	bool is_relayed = state == PATH_RUNNING && waker->ids.pid == SIM_GAME_PID &&
+			  thread->ids.pid != SIM_GAME_PID;
+
+	for (int64_t tick = is_relayed ? 0 : thread->asleep_since; tick < sim->tick; tick++)
 		thread->path[tick] = sim_wrap(state == PATH_RUNNING ? waker->path[tick] : state,
 					      thread->ids.tid);
 	write_record(sim, cpu,

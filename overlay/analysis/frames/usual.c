@@ -113,10 +113,24 @@ static enum cause find_cause(const struct usual *usual, const struct parts *part
 	return found;
 }
 
-size_t usual_find_growth(const struct usual *usual, const struct parts *parts, int32_t game_pid,
+/* After a slow start or a loading screen, the sample still holds frames far longer than today's. */
+static struct usual shrink_to(const struct usual *sample, int64_t usual_ns)
+{
+	struct usual usual = *sample;
+	double total_ns = 0;
+
+	for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
+		total_ns += usual.ns[cause];
+	if (usual_ns > 0)
+		usual.frames = fmax(usual.frames, total_ns / (double)usual_ns);
+	return usual;
+}
+
+size_t usual_find_growth(const struct usual *sample, const struct parts *parts, int32_t game_pid,
 			 int64_t usual_ns)
 {
-	enum cause cause = find_cause(usual, parts, usual_ns);
+	struct usual usual = shrink_to(sample, usual_ns);
+	enum cause cause = find_cause(&usual, parts, usual_ns);
 	double most = -INFINITY;
 	size_t found = 0;
 
@@ -126,10 +140,10 @@ size_t usual_find_growth(const struct usual *usual, const struct parts *parts, i
 		if (part->cause != cause)
 			continue;
 
-		size_t place = find_part(usual, cause, part_culprit(part, game_pid));
+		size_t place = find_part(&usual, cause, part_culprit(part, game_pid));
 		double growth =
 			(double)part->ns -
-			(place < usual->part_count ? mean(usual, usual->parts[place].ns) : 0);
+			(place < usual.part_count ? mean(&usual, usual.parts[place].ns) : 0);
 
 		if (growth > most) {
 			most = growth;

@@ -26,7 +26,7 @@ void usual_add(struct usual *usual, const struct parts *parts, int32_t game_pid,
 struct frame_budget usual_budget(const struct usual *usual);
 
 /* The index of the part that made the frame long. `usual_ns` is the length of a usual frame. */
-size_t usual_find_growth(const struct usual *usual, const struct parts *parts, int32_t game_pid,
+size_t usual_find_growth(const struct usual *sample, const struct parts *parts, int32_t game_pid,
 			 int64_t usual_ns);
 
 #endif

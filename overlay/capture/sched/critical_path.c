@@ -136,6 +136,17 @@ static bool is_display_server(const struct path_query *query, int32_t pid)
 	return false;
 }
 
+/*
+ * Under Wine, one of the game's threads wakes another by way of wineserver. The server's earlier
+ * sleeps were ended by its timers and its other clients, which held nobody up. So the thread that
+ * woke it last answers for the whole wait.
+ */
+static bool is_relayed(const struct walk *walk, uint32_t step, const struct sched_record *wake)
+{
+	return walk->reply->steps[step].pid != walk->query->pid &&
+	       wake->current.pid == walk->query->pid;
+}
+
 static void follow_sleep(struct walk *walk, int64_t from_ns, uint32_t step, uint32_t wake_moment,
 			 uint32_t flags)
 {
@@ -143,6 +154,8 @@ static void follow_sleep(struct walk *walk, int64_t from_ns, uint32_t step, uint
 	enum path_state state = state_of_sleep(flags | wake->flags);
 	uint32_t waker;
 
+	if (state == PATH_RUNNING && is_relayed(walk, step, wake))
+		from_ns = walk->visits[walk->depth - 1].from_ns;
 	if (from_ns >= walk->now_ns)
 		return;
 	if (state != PATH_RUNNING)

@@ -139,6 +139,16 @@ TEST(work_that_just_misses_the_refresh_is_the_cause_and_not_the_wait_after_it)
 			 "27 ms waiting for the display");
 }
 
+TEST(a_slow_start_does_not_excuse_later_work)
+{
+	begin();
+	play_path(PATH({ MAIN, PATH_RUNNING, 374000 }), NULL);
+	play(10, 16000);
+	play_path(PATH({ MAIN, PATH_RUNNING, 79000 }, { STRANGER, PATH_PREEMPTED, 2000 }), NULL);
+	assert_string_equal(story_total(account)->hitches[0].summary, "79 ms on the CPU, in Main");
+	story_end(account);
+}
+
 TEST(without_paths_a_hitch_is_listed_and_its_cause_is_unknown)
 {
 	begin();
@@ -161,6 +171,7 @@ int main(void)
 		cmocka_unit_test(each_cause_is_worded_with_its_culprit),
 		cmocka_unit_test(
 			work_that_just_misses_the_refresh_is_the_cause_and_not_the_wait_after_it),
+		cmocka_unit_test(a_slow_start_does_not_excuse_later_work),
 		cmocka_unit_test(without_paths_a_hitch_is_listed_and_its_cause_is_unknown),
 	};
 
