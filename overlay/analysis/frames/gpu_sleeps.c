@@ -63,7 +63,28 @@ static bool ask(void *context, const struct step *step, const struct slice *slic
 	return answer_behind(figures, behind[0].other, answer);
 }
 
+static int64_t ask_if_late(void *context, const struct step *step, const struct slice *slice,
+			   int64_t due_ns, struct gpu_answer *answer)
+{
+	const struct wait_figures *figures = context;
+	struct thread *thread = tasks_find_thread(figures->waits->tasks, step->pid, step->pid);
+	struct blame_tally behind[BLAME_LIMIT] = { 0 };
+
+	if (!thread || slice->start_ns < figures->waits->gap_until_ns)
+		return 0;
+
+	const struct request *last = requests_signalled_within(
+		figures->requests, thread->process, due_ns, slice->start_ns + slice->duration_ns);
+
+	if (!last)
+		return 0;
+	blame_find_for_sleep(figures->requests, thread->process, slice->start_ns, last->signal_ns,
+			     behind);
+	answer_behind(figures, behind[0].other, answer);
+	return last->signal_ns - slice->start_ns;
+}
+
 struct gpu_oracle gpu_oracle_of(struct wait_figures *waits)
 {
-	return (struct gpu_oracle){ ask, waits };
+	return (struct gpu_oracle){ ask, ask_if_late, waits };
 }

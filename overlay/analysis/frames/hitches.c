@@ -198,11 +198,14 @@ void hitches_put_frame(struct hitches *hitches, struct process *process, struct 
 	bool is_open = event->kind == EVENT_FREEZE;
 	bool has_path =
 		hitches->path && path_covers(hitches->path, event->pid, start_ns, event->time_ns);
+	bool is_hitch = is_open || hitch_rule_is_hitch(rule, least_ns, hitches->stall_ns);
 	struct hitch *hitch = NULL;
 
 	if (has_path)
-		parts_of_path(hitches->path, hitches->gpu, hitches->parts);
-	if (is_open || hitch_rule_is_hitch(rule, least_ns, hitches->stall_ns)) {
+		parts_of_path(hitches->path, hitches->gpu,
+			      is_hitch ? duration_ns - hitch_rule_usual_ns(rule) : 0,
+			      hitches->parts);
+	if (is_hitch) {
 		struct client_hitches *state = state_of(client);
 
 		hitch = is_open ? &state->freeze : &state->latest;

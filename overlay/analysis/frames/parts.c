@@ -99,7 +99,21 @@ static struct part part_of_wait(const struct step *step, const struct slice *sli
 	return part;
 }
 
-void parts_of_path(const struct path *path, struct gpu_oracle gpu, struct parts *parts)
+/* The display cannot show a frame that the GPU has not finished, so that time is the GPU's. */
+static struct part late_gpu_work_in(const struct part *wait, const struct slice *slice,
+				    struct gpu_oracle gpu, int64_t excess_ns)
+{
+	struct gpu_answer answer = { 0 };
+	int64_t ns = 0;
+
+	if (wait->cause == CAUSE_DISPLAY && excess_ns > 0 && excess_ns < slice->duration_ns)
+		ns = gpu.ask_if_late(gpu.context, wait->step, slice,
+				     slice->start_ns + slice->duration_ns - excess_ns, &answer);
+	return part_of(CAUSE_GPU, ns, wait->step, answer.behind);
+}
+
+void parts_of_path(const struct path *path, struct gpu_oracle gpu, int64_t excess_ns,
+		   struct parts *parts)
 {
 	int64_t running_ns[PATH_STEP_LIMIT] = { 0 };
 	enum cause running_causes[PATH_STEP_LIMIT] = { 0 };
@@ -114,8 +128,11 @@ void parts_of_path(const struct path *path, struct gpu_oracle gpu, struct parts 
 		}
 
 		struct part part = part_of_wait(&path->steps[slice->step], slice, gpu);
+		struct part late = late_gpu_work_in(&part, slice, gpu, excess_ns);
 
-		parts->slice_causes[i] = part.cause;
+		part.ns -= late.ns;
+		parts->slice_causes[i] = late.ns > part.ns ? late.cause : part.cause;
+		add(parts, path->pid, late);
 		add(parts, path->pid, part);
 	}
 	for (size_t i = 0; i < path->step_count; i++) {

@@ -10,10 +10,16 @@ struct gpu_answer {
 	char behind[NAME_SIZE]; /* "" for nobody */
 };
 
-/* `ask` returns false where they say nothing. */
+/*
+ * `ask` returns false where they say nothing. `ask_if_late` is for a wait for the display that
+ * should have ended at `due_ns`. It returns how much of it passed until the game's GPU work had
+ * finished, or 0 if that was in time.
+ */
 struct gpu_oracle {
 	bool (*ask)(void *context, const struct step *step, const struct slice *slice,
 		    struct gpu_answer *answer);
+	int64_t (*ask_if_late)(void *context, const struct step *step, const struct slice *slice,
+			       int64_t due_ns, struct gpu_answer *answer);
 	void *context;
 };
 
@@ -36,7 +42,9 @@ struct parts {
 	enum cause slice_causes[PATH_SLICE_LIMIT];
 };
 
-void parts_of_path(const struct path *path, struct gpu_oracle gpu, struct parts *parts);
+/* `excess_ns` is how much longer than usual a hitch is, and 0 for any other frame. */
+void parts_of_path(const struct path *path, struct gpu_oracle gpu, int64_t excess_ns,
+		   struct parts *parts);
 
 /* The name by which a part is compared with the same part of usual frames. */
 const char *part_culprit(const struct part *part, int32_t game_pid);

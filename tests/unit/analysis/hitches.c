@@ -139,6 +139,35 @@ TEST(work_that_just_misses_the_refresh_is_the_cause_and_not_the_wait_after_it)
 			 "27 ms waiting for the display");
 }
 
+/* The game submits as its 6 ms of work end, and another client has the engine for `held_us`. */
+static void assert_vsynced_hitch(int64_t held_us, const char *summary)
+{
+	const struct task rival = { 20, 20 };
+
+	begin();
+	story_name(account, 0, rival, "obs");
+	for (int i = 0; i < 20; i++)
+		play_path(PATH({ MAIN, PATH_RUNNING, 6000 }, { MAIN, PATH_DISPLAY, 10667 }), NULL);
+
+	int64_t at_us = now_us + 6000;
+
+	story_request(account, at_us, rival, EVENT_SUBMIT, request_key(2, 1));
+	story_request(account, at_us, rival, EVENT_START, request_key(2, 1));
+	story_request(account, at_us, game, EVENT_SUBMIT, request_key(1, 1));
+	story_request(account, at_us, game, EVENT_START, request_key(1, 1));
+	story_request(account, at_us + held_us, rival, EVENT_FINISH, request_key(2, 1));
+	story_request(account, at_us + held_us + 4000, rival, EVENT_FINISH, request_key(1, 1));
+	play_path(PATH({ MAIN, PATH_RUNNING, 6000 }, { MAIN, PATH_DISPLAY, 27334 }), NULL);
+	assert_string_equal(story_total(account)->hitches[0].summary, summary);
+	story_end(account);
+}
+
+TEST(a_refresh_that_late_gpu_work_missed_is_not_the_displays_fault)
+{
+	assert_vsynced_hitch(14000, "18 ms on the GPU, behind obs");
+	assert_vsynced_hitch(3000, "27 ms waiting for the display");
+}
+
 TEST(a_slow_start_does_not_excuse_later_work)
 {
 	begin();
@@ -171,6 +200,7 @@ int main(void)
 		cmocka_unit_test(each_cause_is_worded_with_its_culprit),
 		cmocka_unit_test(
 			work_that_just_misses_the_refresh_is_the_cause_and_not_the_wait_after_it),
+		cmocka_unit_test(a_refresh_that_late_gpu_work_missed_is_not_the_displays_fault),
 		cmocka_unit_test(a_slow_start_does_not_excuse_later_work),
 		cmocka_unit_test(without_paths_a_hitch_is_listed_and_its_cause_is_unknown),
 	};
