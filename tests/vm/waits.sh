@@ -184,6 +184,8 @@ test_a_cpu_goes_offline_and_comes_back() {
 	taskset -c 1 "${SYNCOBJ_CLIENT}_64" crowd 2 >"$WORK/before.json"
 	set_cpu_1 0
 	"${SYNCOBJ_CLIENT}_64" crowd 2 >"$WORK/meanwhile.json"
+	# The gap reaches back to the last refresh.
+	await_intervals 2
 	check_cpu_that_comes
 	assert_waits_match "$WORK/summary" "$WORK/before.json"
 	assert_waits_match "$WORK/summary" "$WORK/meanwhile.json"
