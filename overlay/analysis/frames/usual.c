@@ -76,7 +76,7 @@ struct frame_budget usual_budget(const struct usual *usual)
 
 /*
  * A frame whose work overruns the refresh by a little then waits for the next one. That wait is
- * the result of the miss, and not its cause.
+ * the result of the miss, and not its cause. A game that hardly waits has no refresh to miss.
  */
 static bool missed_a_refresh(const struct usual *usual, const double ns[CAUSE_COUNT],
 			     int64_t usual_ns)
@@ -89,7 +89,8 @@ static bool missed_a_refresh(const struct usual *usual, const double ns[CAUSE_CO
 			usual_work_ns += mean(usual, usual->ns[cause]);
 		}
 	}
-	return mean(usual, usual->ns[CAUSE_DISPLAY]) > 0 && work_ns >= 0.75 * (double)usual_ns &&
+	return mean(usual, usual->ns[CAUSE_DISPLAY]) >= 0.05 * (double)usual_ns &&
+	       work_ns >= 0.75 * (double)usual_ns &&
 	       work_ns - usual_work_ns >= 0.05 * (double)usual_ns;
 }
 

@@ -168,6 +168,16 @@ TEST(a_refresh_that_late_gpu_work_missed_is_not_the_displays_fault)
 	assert_vsynced_hitch(3000, "27 ms waiting for the display");
 }
 
+TEST(a_game_without_vsync_misses_no_refresh)
+{
+	begin();
+	for (int i = 0; i < 20; i++)
+		play_path(PATH({ MAIN, PATH_RUNNING, 13000 }, { MAIN, PATH_DISPLAY, 400 }), NULL);
+	play_path(PATH({ MAIN, PATH_RUNNING, 14000 }, { MAIN, PATH_DISPLAY, 13000 }), NULL);
+	assert_int_equal(story_total(account)->hitches[0].cause, CAUSE_DISPLAY);
+	story_end(account);
+}
+
 TEST(a_slow_start_does_not_excuse_later_work)
 {
 	begin();
@@ -201,6 +211,7 @@ int main(void)
 		cmocka_unit_test(
 			work_that_just_misses_the_refresh_is_the_cause_and_not_the_wait_after_it),
 		cmocka_unit_test(a_refresh_that_late_gpu_work_missed_is_not_the_displays_fault),
+		cmocka_unit_test(a_game_without_vsync_misses_no_refresh),
 		cmocka_unit_test(a_slow_start_does_not_excuse_later_work),
 		cmocka_unit_test(without_paths_a_hitch_is_listed_and_its_cause_is_unknown),
 	};
