@@ -9,8 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static uint32_t expected_actions(const uint8_t *data, size_t size)
 {
-	static const char *const lines[ACTION_COUNT] = { "toggle\n", "breakdown\n", "screenshot\n",
-							 "quit\n" };
+	static const char *const lines[ACTION_COUNT] = { "layout\n",     "toggle\n", "breakdown\n",
+							 "screenshot\n", "record\n", "quit\n" };
 
 	for (int action = 0; action < ACTION_COUNT; action++) {
 		size_t length = strlen(lines[action]);
