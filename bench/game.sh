@@ -27,23 +27,28 @@ start_perf() {
 }
 
 # Tracing is paid for in the threads that are traced, so the game's own time counts too.
-# measure NAME [PID...]: appends the ms a second of all processes, then of these alone.
+# measure NAME [PID...]: appends the ms a second of the X server, the game, and these.
 measure() {
 	local before
 	sleep 1.5
-	before="$EPOCHREALTIME $(cpu_ns_of "${PLAYERS[@]}" "${@:2}") $(cpu_ns_of "${PLAYERS[@]}")"
+	before=$(times_of "${@:2}")
 	sleep "$ROUND_SECONDS"
-	echo "$before $EPOCHREALTIME $(cpu_ns_of "${PLAYERS[@]}" "${@:2}") $(cpu_ns_of "${PLAYERS[@]}")" |
-		awk '{ print ($5 - $2) / ($4 - $1) / 1e6, ($5 - $2 - $6 + $3) / ($4 - $1) / 1e6 }' >>"$WORK/$1"
+	echo "$before $(times_of "${@:2}")" |
+		awk '{ ns = ($5 - $1) * 1e6; print ($6 - $2) / ns, ($7 - $3) / ns, ($8 - $4) / ns }' >>"$WORK/$1"
+}
+
+times_of() {
+	echo "$EPOCHREALTIME $(cpu_ns_of "${PLAYERS[0]}") $(cpu_ns_of "${PLAYERS[@]:1}")" \
+		"$(if (($#)); then cpu_ns_of "$@"; else echo 0; fi)"
 }
 
 over_rounds() {
 	paste "$WORK"/{alone,ours,perf} |
-		awk "{ alone = \$1; ours = \$3; our_own = \$4; perf = \$5; perfs_own = \$6; print $1 }" |
+		awk "{ alone = \$1 + \$2; ours = \$4 + \$5 + \$6; perf = \$7 + \$8 + \$9; print $1 }" |
 		median_and_spread
 }
 
-# shellcheck disable=SC2046
+# shellcheck disable=SC2016,SC2046
 cost() {
 	local round
 	start_game 1
@@ -59,9 +64,12 @@ cost() {
 		rm "$WORK/perf.data"
 	done
 	echo "CPU in ms a second"
-	echo "  the game alone      $(over_rounds alone)"
-	echo "  + gpu-overlay       $(over_rounds 'ours - alone') (target: 20), its processes $(over_rounds our_own)"
-	echo "  + perf record       $(over_rounds 'perf - alone'), its process $(over_rounds perfs_own)"
+	echo "  the game alone      $(over_rounds alone), of which the X server $(over_rounds '$1')"
+	echo "  + gpu-overlay       $(over_rounds 'ours - alone') (target: 20)"
+	echo "    its processes     $(over_rounds '$6')"
+	echo "    in the game       $(over_rounds '$5 - $2')"
+	echo "    in the X server   $(over_rounds '$4 - $1')"
+	echo "  + perf record       $(over_rounds 'perf - alone'), its process $(over_rounds '$9')"
 	echo "  ours over perf's    $(over_rounds '(ours - alone) / (perf - alone)') (target: 0.25)"
 }
 

@@ -103,13 +103,13 @@ measure_socket_writes() {
 	local untraced traced cost="${PRESENT_CLIENT}_64 cost"
 	mkdir -p /tmp/.X11-unix
 	cp "$BUILD/vm/print_presents" "$OVERLAY-capture" "$WORK"
-	echo 'p:sockets/write unix_stream_sendmsg' >>"$TRACEFS/kprobe_events"
+	echo 'p:sockets/sent unix_stream_sendmsg' >>"$TRACEFS/kprobe_events"
 	untraced=$($cost)
 	"$WORK/print_presents" 148 "$cost >$WORK/+ours" >"$WORK/presents"
 	assert_equal "$(wc -l <"$WORK/presents")" 200
 	wait_until has_no_capture_process
-	perf record -q -a -B -N --synth=no -e sockets:write -o "$WORK/perf.data" -- \
-		sh -c "$cost" >"$WORK/+perf"
+	perf record -a -B -N --synth=no -e sockets:sent -o "$WORK/perf.data" -- \
+		sh -c "$cost >$WORK/+perf" 2>"$WORK/log" || fail "$(<"$WORK/log")"
 	echo "Instructions for a write to a Unix socket and its read. perf has a kprobe, and reads nothing."
 	echo "socketpair other-server X11-frame Wayland-frame 512-messages" | xargs printf '%14s' ''
 	echo

@@ -42,6 +42,7 @@ struct service {
 	struct scheduler_tracer scheduler;
 	struct path_finder paths; /* has no rings where the scheduler is not traced */
 	bool has_untraced_cpu;
+	bool is_horizon_held; /* by a thread that was preempted as it wrote a call sample */
 	int64_t tick_ns, next_tick_ns;
 };
 
@@ -96,6 +97,9 @@ static bool watch_all(const struct service *service)
 			   (service->hotplug.fd < 0 ||
 			    watch(service, service->hotplug.fd, EPOLLIN, WAKE_UEVENT));
 
+	if (is_watching && service->tracer.calls.ring.data)
+		is_watching = watch(service, service->tracer.calls.ring.fd, EPOLLIN | EPOLLET,
+				    WAKE_WATERMARK);
 	for (size_t i = 0; is_watching && i < service->tracer.ring_count; i++)
 		is_watching = watch(service, service->tracer.rings[i]->fd, EPOLLIN, WAKE_WATERMARK);
 	return is_watching;
@@ -148,7 +152,7 @@ static bool open_all(struct service *service, const struct capture_request *requ
 	/* libbpf has freed its 12 MB copy of the kernel's types, but the heap would keep them. */
 	malloc_trim(0);
 	tracer_enable(&service->tracer);
-	reply->start_ns = monotonic_ns();
+	reply->start_ns = service->drain.start_ns = monotonic_ns();
 	return true;
 }
 
@@ -214,7 +218,8 @@ static enum turn obey(struct service *service)
 static uint32_t wait_for_work(const struct service *service)
 {
 	struct epoll_event events[64];
-	int64_t wait_ns = max_i64(service->next_tick_ns + HORIZON_LAG_NS - monotonic_ns(), 0);
+	int64_t wait_ns = max_i64(service->next_tick_ns + HORIZON_LAG_NS - monotonic_ns(),
+				  service->is_horizon_held ? NS_PER_MS : 0);
 	int count = epoll_wait(service->epoll_fd, events, ARRAY_LENGTH(events),
 			       (int)((wait_ns + NS_PER_MS - 1) / NS_PER_MS));
 	uint32_t reasons = 0;
@@ -236,7 +241,7 @@ static bool is_any_filling(const struct tracer *tracer)
 		if (ring_is_filling(tracer->rings[i]))
 			return true;
 	}
-	return false;
+	return call_ring_is_filling(&tracer->calls.ring);
 }
 
 /*
@@ -270,15 +275,17 @@ static enum turn take_turn(struct service *service)
 		return TURN_ABANDON;
 	watch_cpus(service, reasons);
 
-	int64_t now_ns = monotonic_ns(), horizon_ns = now_ns - HORIZON_LAG_NS;
+	int64_t horizon_ns = monotonic_ns() - HORIZON_LAG_NS;
 	int64_t overdue_ns = horizon_ns - service->next_tick_ns;
 
 	if (overdue_ns >= 0 || (reasons & WAKE_WATERMARK && is_any_filling(tracer))) {
-		drain_rings(&service->drain, tracer->rings, tracer->ring_count, now_ns);
+		drain_rings(&service->drain, tracer->rings, tracer->ring_count);
+		service->is_horizon_held = !drain_calls(&service->drain, &tracer->calls.ring);
 		calls_tell_misses(&tracer->calls, service->drain.queue);
-		send_queue_put_horizon(service->drain.queue, horizon_ns);
+		if (!service->is_horizon_held)
+			send_queue_put_horizon(service->drain.queue, horizon_ns);
 	}
-	if (overdue_ns >= 0)
+	if (overdue_ns >= 0 && !service->is_horizon_held)
 		service->next_tick_ns += (overdue_ns / service->tick_ns + 1) * service->tick_ns;
 	if (!send_queue_flush(service->drain.queue))
 		return TURN_ABANDON;
@@ -293,7 +300,8 @@ static void hand_over_the_rest(struct service *service)
 				   { .fd = service->stream_fd, .events = POLLOUT } };
 
 	tracer_disable(&service->tracer);
-	drain_rings(&service->drain, service->tracer.rings, service->tracer.ring_count, INT64_MAX);
+	drain_rings(&service->drain, service->tracer.rings, service->tracer.ring_count);
+	drain_calls(&service->drain, &service->tracer.calls.ring);
 	calls_tell_misses(&service->tracer.calls, queue);
 	send_queue_put_end(queue, monotonic_ns());
 	while (send_queue_flush(queue) && !send_queue_is_empty(queue) &&

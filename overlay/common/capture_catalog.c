@@ -65,7 +65,7 @@ static const struct catalog_entry catalog[] = {
 	GPU("radeon", "radeon_fence_wait_begin"),
 };
 
-_Static_assert(ARRAY_LENGTH(catalog) < CATALOG_LIMIT, "each entry has a bit, and BPF the last");
+_Static_assert(ARRAY_LENGTH(catalog) <= CATALOG_LIMIT, "each entry has a bit");
 
 const char *const wait_method_names[] = { [WAIT_METHOD_AUTO] = "auto",
 					  [WAIT_METHOD_FENTRY] = "fentry",

@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	for (size_t at = 0; at + 2 <= size && at + 2 + data[at + 1] <= size; at += 2 + data[at + 1])
 		take_step(kernel, data[at], data + at + 2, data[at + 1]);
-	drain_rings(&kernel->drain, kernel->rings, FAKE_CPU_COUNT, INT64_MAX);
+	drain_rings(&kernel->drain, kernel->rings, FAKE_CPU_COUNT);
 	send_queue_put_end(kernel->drain.queue, kernel->now_ns);
 	for (int cpu = 0; cpu < FAKE_CPU_COUNT; cpu++) {
 		const struct perf_event_mmap_page *control = kernel->rings[cpu]->reader.control;

@@ -59,7 +59,6 @@ static struct ring *create_ring(int cpu, uint64_t ring_size, uint64_t position)
 	ring->fd = -1;
 	for (size_t i = 0; i < catalog_count(); i++)
 		ring->events[ring->event_count++] = (struct ring_event){ -1, i, i };
-	ring->events[ring->event_count++] = (struct ring_event){ -1, CALL_SAMPLES, CALL_SAMPLES };
 	control->data_head = control->data_tail = position;
 	ring_reader_init(&ring->reader, control, allocate((size_t)ring_size, 1), ring_size);
 	return ring;
@@ -157,7 +156,7 @@ bool fake_kernel_fire(struct fake_kernel *kernel, int cpu, size_t index, int32_t
 
 void fake_kernel_drain(struct fake_kernel *kernel)
 {
-	drain_rings(&kernel->drain, kernel->rings, FAKE_CPU_COUNT, kernel->now_ns);
+	drain_rings(&kernel->drain, kernel->rings, FAKE_CPU_COUNT);
 	send_queue_put_horizon(kernel->drain.queue, kernel->now_ns);
 }
 

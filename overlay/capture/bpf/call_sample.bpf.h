@@ -1,24 +1,37 @@
-/*
- * Samples go to the rings that the tracepoints use, and not to a BPF ring buffer. So CPUs share no
- * lock, and a sample is ordered, and counted when lost, like any other.
- */
+/* Writes call samples to one BPF ring, which costs a call far less than a perf sample would. */
 #ifndef CAPTURE_CALL_SAMPLE_BPF_H
 #define CAPTURE_CALL_SAMPLE_BPF_H
 
 #include "call_sample.h"
 #include "program.bpf.h"
 
+/* Where the flags are in struct drm_syncobj_wait and struct drm_syncobj_timeline_wait. */
+enum { SYNCOBJ_FLAGS_OFFSET = 20, TIMELINE_FLAGS_OFFSET = 28 };
+
+/* The loader puts the ring that all programs share in its place. */
 struct {
-	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
-	__uint(key_size, sizeof(uint32_t));
-	__uint(value_size, sizeof(uint32_t));
-} rings SEC(".maps");
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+} ring SEC(".maps");
 
-static __always_inline int put_sample(void *context, enum call_sample_kind kind, uint32_t value)
+uint64_t lost_samples = 0;
+
+static __always_inline int put_sample(enum call_sample_kind kind, uint32_t value, int32_t pid,
+				      int32_t tid)
 {
-	struct call_sample sample = { kind, (uint32_t)bpf_get_current_pid_tgid(), value };
+	struct call_sample *sample = bpf_ringbuf_reserve(&ring, sizeof(*sample), 0);
 
-	bpf_perf_event_output(context, &rings, BPF_F_CURRENT_CPU, &sample, sizeof(sample));
+	if (!sample) {
+		__sync_fetch_and_add(&lost_samples, 1);
+		return 0;
+	}
+	/* Timed once it has its place, so that the reader can tell when an older one is to come. */
+	*sample = (struct call_sample){ (int64_t)bpf_ktime_get_ns(),         kind, value, pid, tid,
+					(uint32_t)bpf_get_current_pid_tgid() };
+
+	bool is_filling = bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) >=
+			  bpf_ringbuf_query(&ring, BPF_RB_RING_SIZE) / CALL_RING_WATERMARK_DIVISOR;
+
+	bpf_ringbuf_submit(sample, is_filling ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
 	return 0;
 }
 

@@ -1,5 +1,4 @@
-/* What the programs that watch calls write to a CPU's perf ring. perf adds the time and the task.
- */
+/* What the programs that watch calls write to their ring. */
 #ifndef CAPTURE_CALL_SAMPLE_H
 #define CAPTURE_CALL_SAMPLE_H
 
@@ -14,10 +13,14 @@ enum call_sample_kind {
 	CALL_PRESENT_WAYLAND,          /* with the surface */
 };
 
+/* The reader is woken only once the ring is a quarter full. */
+enum { CALL_RING_WATERMARK_DIVISOR = 4 };
+
 struct call_sample {
-	uint32_t kind;
-	uint32_t thread; /* in the root pid namespace, and where a tracepoint has common_pid */
-	uint32_t value;
+	int64_t time_ns;
+	uint32_t kind, value;
+	int32_t pid, tid; /* in our pid namespace, and 0 outside it */
+	uint32_t thread;  /* in the root one */
 };
 
 #endif

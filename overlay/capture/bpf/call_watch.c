@@ -2,23 +2,12 @@
 
 #include "loader.h"
 
-#include <bpf/bpf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static int connect_rings(const struct bpf_object *object, struct call_outputs outputs)
-{
-	int map = bpf_object__find_map_fd_by_name(object, "rings"), error = 0;
-
-	for (size_t i = 0; !error && i < outputs.count; i++)
-		error = -bpf_map_update_elem(map, &outputs.items[i].cpu, &outputs.items[i].fd,
-					     BPF_ANY);
-	return error;
-}
 
 /* Opened now, since once sealed we can neither open a file nor call bpf(). */
 static int open_program_infos(struct call_watch *watch, const struct bpf_object *object)
@@ -41,14 +30,20 @@ static int open_program_infos(struct call_watch *watch, const struct bpf_object 
 }
 
 int call_watch_start(struct call_watch *watch, void *owner, struct bpf_object_skeleton *skeleton,
-		     struct call_outputs outputs)
+		     const volatile uint64_t *lost_samples, const struct call_ring *ring)
 {
-	*watch = (struct call_watch){ .skeleton = skeleton, .owner = owner };
+	*watch = (struct call_watch){ .skeleton = skeleton,
+				      .owner = owner,
+				      .lost_samples = lost_samples };
 
-	int error = outputs.error ? outputs.error : loader_load(skeleton);
+	int error =
+		ring->error
+			? ring->error
+			: -bpf_map__reuse_fd(bpf_object__find_map_by_name(*skeleton->obj, "ring"),
+					     ring->fd);
 
 	if (!error)
-		error = connect_rings(*skeleton->obj, outputs);
+		error = loader_load(skeleton);
 	if (!error)
 		error = open_program_infos(watch, *skeleton->obj);
 	if (!error)
@@ -74,6 +69,15 @@ uint64_t call_watch_take_misses(struct call_watch *watch)
 	if (total > before)
 		watch->misses_told = total;
 	return watch->misses_told - before;
+}
+
+uint64_t call_watch_take_lost(struct call_watch *watch)
+{
+	uint64_t before = watch->lost_told;
+
+	if (watch->lost_samples)
+		watch->lost_told = *watch->lost_samples;
+	return watch->lost_told - before;
 }
 
 void call_watch_finish(struct call_watch *watch)

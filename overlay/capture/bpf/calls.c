@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 static enum wait_method watch_waits(struct call_watch *watch, enum wait_method wanted,
-				    struct call_outputs outputs, struct capture_reply *reply)
+				    const struct call_ring *ring, struct capture_reply *reply)
 {
 	/* Falling back would slow every system call for nothing. A GPU that comes restarts us. */
 	if (wanted == WAIT_METHOD_AUTO && access("/sys/class/drm", F_OK) != 0) {
@@ -16,25 +16,26 @@ static enum wait_method watch_waits(struct call_watch *watch, enum wait_method w
 		return WAIT_METHOD_OFF;
 	}
 	if (wanted == WAIT_METHOD_AUTO || wanted == WAIT_METHOD_FENTRY) {
-		reply->fentry_error = watch_wait_calls(watch, WAIT_METHOD_FENTRY, outputs);
+		reply->fentry_error = watch_wait_functions(watch, ring);
 		if (!reply->fentry_error)
 			return WAIT_METHOD_FENTRY;
 	}
 	if (wanted == WAIT_METHOD_AUTO || wanted == WAIT_METHOD_SYSCALLS) {
-		reply->syscalls_error = watch_wait_calls(watch, WAIT_METHOD_SYSCALLS, outputs);
+		reply->syscalls_error = watch_wait_syscalls(watch, ring);
 		if (!reply->syscalls_error)
 			return WAIT_METHOD_SYSCALLS;
 	}
 	return WAIT_METHOD_OFF;
 }
 
-void calls_init(struct calls *calls, const struct capture_request *request,
-		struct call_outputs outputs, struct capture_reply *reply)
+void calls_init(struct calls *calls, const struct capture_request *request, size_t ring_size,
+		struct capture_reply *reply)
 {
 	*calls = (struct calls){ 0 };
-	reply->wait_method = watch_waits(&calls->waits, request->wait_method, outputs, reply);
-	reply->presents_error =
-		watch_present_calls(&calls->presents, (uint8_t)request->present_opcode, outputs);
+	call_ring_init(&calls->ring, ring_size);
+	reply->wait_method = watch_waits(&calls->waits, request->wait_method, &calls->ring, reply);
+	reply->presents_error = watch_present_calls(&calls->presents,
+						    (uint8_t)request->present_opcode, &calls->ring);
 	calls->checked_ns = monotonic_ns();
 }
 
@@ -42,6 +43,7 @@ void calls_finish(struct calls *calls)
 {
 	call_watch_finish(&calls->waits);
 	call_watch_finish(&calls->presents);
+	call_ring_finish(&calls->ring);
 }
 
 void calls_announce(const struct record_sink *sink, const struct capture_reply *reply)
@@ -64,14 +66,16 @@ void calls_announce(const struct record_sink *sink, const struct capture_reply *
 
 void calls_tell_misses(struct calls *calls, struct send_queue *queue)
 {
-	uint64_t waits = call_watch_take_misses(&calls->waits);
+	uint64_t lost = call_watch_take_misses(&calls->waits) +
+			call_watch_take_lost(&calls->waits) +
+			call_watch_take_lost(&calls->presents);
 	uint64_t writes = call_watch_take_misses(&calls->presents);
 	struct record_sink sink = send_queue_sink(queue);
 	int64_t now_ns = monotonic_ns();
 	char text[200];
 
-	if (waits)
-		send_queue_lose(queue, calls->checked_ns, now_ns, (int64_t)(waits & INT64_MAX));
+	if (lost)
+		send_queue_lose(queue, calls->checked_ns, now_ns, (int64_t)(lost & INT64_MAX));
 	calls->checked_ns = now_ns;
 	if (!writes)
 		return;

@@ -4,16 +4,18 @@
 
 #include "../send_queue.h"
 #include "call_watch.h"
+#include "common/capture_protocol.h"
 
 struct calls {
+	struct call_ring ring;
 	struct call_watch waits, presents;
 	int64_t checked_ns; /* for misses */
 	uint64_t missed_writes;
 };
 
 /* Attaches what this kernel allows, and says in the reply what that is. */
-void calls_init(struct calls *calls, const struct capture_request *request,
-		struct call_outputs outputs, struct capture_reply *reply);
+void calls_init(struct calls *calls, const struct capture_request *request, size_t ring_size,
+		struct capture_reply *reply);
 void calls_finish(struct calls *calls);
 
 /* Puts at the start of the stream how waits are caught. */

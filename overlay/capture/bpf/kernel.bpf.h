@@ -75,4 +75,6 @@ static __always_inline int32_t task_pid(const struct task_struct *task)
 			     : task->tgid;
 }
 
+#define CURRENT_TASK ((const struct task_struct *)bpf_get_current_task_btf())
+
 #endif

@@ -226,8 +226,8 @@ int BPF_PROG(socket_write, const struct socket *socket, const struct msghdr *mes
 		walk.presented = 0;
 		goes_on = is_x11 ? step_x11(&walk) : step_wayland(&walk);
 		if (walk.presented)
-			put_sample(ctx, is_x11 ? CALL_PRESENT_X11 : CALL_PRESENT_WAYLAND,
-				   walk.presented);
+			put_sample(is_x11 ? CALL_PRESENT_X11 : CALL_PRESENT_WAYLAND, walk.presented,
+				   task_pid(CURRENT_TASK), task_tid(CURRENT_TASK));
 	}
 	return 0;
 }

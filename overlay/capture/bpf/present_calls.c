@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <present_calls.skel.h>
 
-int watch_present_calls(struct call_watch *watch, uint8_t x_opcode, struct call_outputs outputs)
+int watch_present_calls(struct call_watch *watch, uint8_t x_opcode, const struct call_ring *ring)
 {
 	int error = loader_prepare();
 
@@ -16,5 +16,6 @@ int watch_present_calls(struct call_watch *watch, uint8_t x_opcode, struct call_
 	if (!bpf)
 		return errno;
 	bpf->rodata->present_opcode = x_opcode;
-	return call_watch_start(watch, bpf, bpf->skeleton, outputs);
+	bpf->rodata->pid_namespace = loader_pid_namespace();
+	return call_watch_start(watch, bpf, bpf->skeleton, &bpf->bss->lost_samples, ring);
 }

@@ -1,6 +1,5 @@
 #include "cleaner.h"
 
-#include "../bpf/call_sample.h"
 #include "allowed_fields.h"
 #include "common/map.h"
 #include "common/own_events.h"
@@ -88,7 +87,6 @@ struct cleaner *cleaner_create(struct record_format *const formats[CATALOG_LIMIT
 	struct cleaner *cleaner = allocate(1, sizeof(*cleaner));
 
 	token_key_init(&cleaner->key, secret);
-	cleaner->plans[CALL_SAMPLES].fixed_size = sizeof(struct call_sample);
 	cleaner->sink = sink;
 	for (size_t i = 0; i < catalog_count(); i++) {
 		cleaner->plans[i].fixed_size = COMMON_SIZE;
@@ -196,11 +194,11 @@ static uint32_t thread_of(const struct hit *hit)
 	return thread;
 }
 
-static void warn_of_outsider(struct cleaner *cleaner, const struct hit *hit)
+static void warn_of_outsider(struct cleaner *cleaner, int64_t time_ns)
 {
 	if (!cleaner->has_met_outsider)
 		own_note_put(
-			&cleaner->sink, hit->time_ns, "pid-namespace",
+			&cleaner->sink, time_ns, "pid-namespace",
 			"processes outside this container are mixed up",
 			"Processes outside this pid namespace cannot be told apart, so their "
 			"figures are wrong. Run gpu-overlay on the host, or give the container "
@@ -214,41 +212,54 @@ static int32_t clean_result(int32_t result)
 	return result < 0 && result >= -LARGEST_ERRNO ? result : 0;
 }
 
-static void put_call(struct cleaner *cleaner, const struct hit *hit)
+static void put_call(struct cleaner *cleaner, const struct call_sample *sample)
 {
-	struct call_sample sample;
-	struct event event = { .time_ns = hit->time_ns, .pid = hit->pid, .tid = hit->tid };
+	struct event event = { .time_ns = sample->time_ns, .pid = sample->pid, .tid = sample->tid };
 
-	memcpy(&sample, hit->payload, sizeof(sample));
-	switch (sample.kind) {
+	switch (sample->kind) {
 	case CALL_ENTER_SYNCOBJ:
 	case CALL_ENTER_SYNCOBJ_TIMELINE:
 	case CALL_ENTER_USER_FENCE:
-		map_put(&cleaner->open_calls, sample.thread, cleaner);
+		map_put(&cleaner->open_calls, sample->thread, cleaner);
 		event.kind = EVENT_WAIT_BEGIN;
-		event.wait.call = sample.kind == CALL_ENTER_SYNCOBJ ? WAIT_CALL_SYNCOBJ
-				  : sample.kind == CALL_ENTER_USER_FENCE
+		event.wait.call = sample->kind == CALL_ENTER_SYNCOBJ ? WAIT_CALL_SYNCOBJ
+				  : sample->kind == CALL_ENTER_USER_FENCE
 					  ? WAIT_CALL_USER_FENCE
 					  : WAIT_CALL_SYNCOBJ_TIMELINE;
-		event.wait.flags = sample.value & WAIT_FLAGS;
+		event.wait.flags = sample->value & WAIT_FLAGS;
 		break;
 	case CALL_RETURN:
-		if (!map_remove(&cleaner->open_calls, sample.thread))
+		if (!map_remove(&cleaner->open_calls, sample->thread))
 			return;
 		event.kind = EVENT_WAIT_END;
-		event.wait.result = clean_result((int32_t)sample.value);
+		event.wait.result = clean_result((int32_t)sample->value);
 		break;
 	case CALL_PRESENT_X11:
 	case CALL_PRESENT_WAYLAND:
 		event.kind = EVENT_PRESENT;
-		event.present.protocol = sample.kind == CALL_PRESENT_X11 ? PRESENT_PROTOCOL_X11
-									 : PRESENT_PROTOCOL_WAYLAND;
-		event.present.surface = sample.value;
+		event.present.protocol = sample->kind == CALL_PRESENT_X11
+						 ? PRESENT_PROTOCOL_X11
+						 : PRESENT_PROTOCOL_WAYLAND;
+		event.present.surface = sample->value;
 		break;
 	default:
 		return;
 	}
 	own_event_put(&cleaner->sink, &event);
+}
+
+bool cleaner_put_call(struct cleaner *cleaner, const struct call_sample *sample)
+{
+	if (cleaner->open_calls.count >= OPEN_CALL_LIMIT) {
+		/* Lost returns have piled up. */
+		map_finish(&cleaner->open_calls);
+		cleaner->open_calls = (struct map){ 0 };
+		return false;
+	}
+	if (sample->tid == 0)
+		warn_of_outsider(cleaner, sample->time_ns);
+	put_call(cleaner, sample);
+	return true;
 }
 
 bool cleaner_put(struct cleaner *cleaner, const struct hit *hit)
@@ -257,17 +268,9 @@ bool cleaner_put(struct cleaner *cleaner, const struct hit *hit)
 
 	if (hit->size < plan->fixed_size || hit->size > sizeof(cleaner->payload))
 		return false;
-	if (cleaner->open_calls.count >= OPEN_CALL_LIMIT) {
-		/* Lost returns have piled up. */
-		map_finish(&cleaner->open_calls);
-		cleaner->open_calls = (struct map){ 0 };
-		return false;
-	}
 	if (hit->tid == 0 && thread_of(hit) != 0)
-		warn_of_outsider(cleaner, hit);
+		warn_of_outsider(cleaner, hit->time_ns);
 	if (plan->format)
 		put_tracepoint(cleaner, plan, hit);
-	else if (hit->index == CALL_SAMPLES)
-		put_call(cleaner, hit);
 	return true;
 }

@@ -5,11 +5,9 @@
 #ifndef CAPTURE_CLEANER_H
 #define CAPTURE_CLEANER_H
 
+#include "../bpf/call_sample.h"
 #include "common/capture_protocol.h"
 #include "token.h"
-
-/* In place of an index into the catalog: the event that BPF programs write call samples to. */
-enum { CALL_SAMPLES = CATALOG_LIMIT - 1 };
 
 /* A hit of one entry of the catalog, as the kernel gave it. */
 struct hit {
@@ -27,7 +25,8 @@ struct cleaner *cleaner_create(struct record_format *const formats[CATALOG_LIMIT
 			       const uint32_t secret[TOKEN_KEY_WORDS], struct record_sink sink);
 void cleaner_destroy(struct cleaner *cleaner);
 
-/* Takes hits in the order of their times. False if one that should have gone on was lost. */
+/* Each is false if something that should have gone on was lost. Calls must come in their order. */
 bool cleaner_put(struct cleaner *cleaner, const struct hit *hit);
+bool cleaner_put_call(struct cleaner *cleaner, const struct call_sample *sample);
 
 #endif

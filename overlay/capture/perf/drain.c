@@ -1,16 +1,3 @@
-/*
- * A wait's exit goes on only after its entry, and may be in another CPU's ring than that
- * entry. So the rings are read together, oldest record first, and only up to a time that was read
- * before their heads were:
- *
- *     CPU 0   ----entry-------------|--later--
- *     CPU 1   ------------exit------|---------
- *                                until_ns
- *
- * A thread's entry was in its ring before its exit was given a time. So whenever an exit is taken,
- * its entry has been. An interrupt can put a ring slightly out of order, but never so that a
- * record hides behind one that is later than the same thread's next.
- */
 #include "drain.h"
 
 #include <string.h>
@@ -58,8 +45,8 @@ static struct perf_event_header header_of(const struct ring *ring)
 	return header;
 }
 
-/* Sets `next_ns` to INT64_MAX if the ring has nothing more for this pass. */
-static void look_ahead(struct ring *ring, int64_t until_ns)
+/* False if the ring has nothing more for this pass. */
+static bool look_ahead(struct ring *ring)
 {
 	int64_t time_ns = 0;
 
@@ -74,7 +61,8 @@ static void look_ahead(struct ring *ring, int64_t until_ns)
 	}
 	if (time_ns < 0 || time_ns >= RECORD_TIME_LIMIT)
 		time_ns = 0;
-	ring->next_ns = ring->next && time_ns <= until_ns ? time_ns : INT64_MAX;
+	ring->next_ns = time_ns;
+	return ring->next != NULL;
 }
 
 /* Copies the start of a record that is no sample. False if it is too short for that. */
@@ -195,32 +183,6 @@ static bool take(const struct drain *drain, struct ring *ring)
 	}
 }
 
-/* Takes the run of records that are older than any other ring's. False if none is left. */
-static bool take_oldest_run(const struct drain *drain, struct ring **rings, size_t count,
-			    int64_t until_ns)
-{
-	struct ring *oldest = NULL;
-	int64_t oldest_ns = INT64_MAX, rival_ns = INT64_MAX;
-
-	for (size_t i = 0; i < count; i++) {
-		rival_ns = min_i64(rival_ns, max_i64(oldest_ns, rings[i]->next_ns));
-		if (rings[i]->next_ns < oldest_ns) {
-			oldest = rings[i];
-			oldest_ns = oldest->next_ns;
-		}
-	}
-	if (!oldest)
-		return false;
-	do {
-		if (!take(drain, oldest))
-			send_queue_lose(drain->queue, oldest->next_ns, oldest->next_ns, 1);
-		oldest->last_ns = oldest->next_ns;
-		ring_reader_consume(&oldest->reader, oldest->next_size);
-		look_ahead(oldest, until_ns);
-	} while (oldest->next_ns < rival_ns);
-	return true;
-}
-
 /* A LOST record comes only with the next event that fits, which may be never. */
 static void finish_ring(const struct drain *drain, struct ring *ring)
 {
@@ -234,14 +196,31 @@ static void finish_ring(const struct drain *drain, struct ring *ring)
 	ring->reader.is_damaged = false;
 }
 
-void drain_rings(const struct drain *drain, struct ring **rings, size_t count, int64_t until_ns)
+void drain_rings(const struct drain *drain, struct ring **rings, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		ring_reader_begin(&rings[i]->reader);
-		look_ahead(rings[i], until_ns);
+		struct ring *ring = rings[i];
+
+		ring_reader_begin(&ring->reader);
+		while (look_ahead(ring)) {
+			if (!take(drain, ring))
+				send_queue_lose(drain->queue, ring->next_ns, ring->next_ns, 1);
+			ring->last_ns = ring->next_ns;
+			ring_reader_consume(&ring->reader, ring->next_size);
+		}
+		finish_ring(drain, ring);
 	}
-	while (take_oldest_run(drain, rings, count, until_ns))
-		;
-	for (size_t i = 0; i < count; i++)
-		finish_ring(drain, rings[i]);
+}
+
+static void take_call(void *context, const struct call_sample *sample)
+{
+	const struct drain *drain = context;
+
+	if (sample->time_ns >= drain->start_ns && !cleaner_put_call(drain->cleaner, sample))
+		send_queue_lose(drain->queue, sample->time_ns, sample->time_ns, 1);
+}
+
+bool drain_calls(struct drain *drain, struct call_ring *ring)
+{
+	return call_ring_drain(ring, take_call, drain);
 }

@@ -16,7 +16,7 @@ struct event_reading {
 struct ring_event {
 	int fd;
 	uint64_t id;
-	size_t index; /* in the catalog, or CALL_SAMPLES */
+	size_t index; /* in the catalog */
 };
 
 struct ring {

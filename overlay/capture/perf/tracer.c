@@ -13,7 +13,7 @@
 /* A ring must outlast the time for which a busy machine can keep us off its CPUs. */
 enum { RING_BUDGET = 8 << 20, SMALLEST_DEFAULT_RING = 1 << 20, LARGEST_DEFAULT_RING = 4 << 20 };
 
-enum { CPU_COUNT_LIMIT = 1 << 16 };
+enum { CALL_RING_SIZE = 2 << 20, CPU_COUNT_LIMIT = 1 << 16 };
 
 /* The last number in a one-line file of the kernel's, such as "6" or "0-15". -1 if none. */
 static long read_last_number(const char *path)
@@ -116,21 +116,9 @@ static int add_tracepoints(struct tracer *tracer, enum catalog_role role,
 static void add_calls(struct tracer *tracer, const struct capture_request *request,
 		      struct capture_reply *reply)
 {
-	struct call_output *items = allocate(tracer->ring_count, sizeof(*items));
-	struct call_outputs outputs = { .items = items };
-
-	outputs.error = add_source(tracer, (struct ring_source){ CALL_SAMPLES, PERF_TYPE_SOFTWARE,
-								 PERF_COUNT_SW_BPF_OUTPUT });
-	for (size_t i = 0; i < tracer->ring_count; i++) {
-		const struct ring *ring = tracer->rings[i];
-
-		if (ring->event_count && ring->events[ring->event_count - 1].index == CALL_SAMPLES)
-			items[outputs.count++] =
-				(struct call_output){ ring->cpu,
-						      ring->events[ring->event_count - 1].fd };
-	}
-	calls_init(&tracer->calls, request, outputs, reply);
-	free(items);
+	/* Its samples are small, and one that is a quarter full is drained at once. */
+	calls_init(&tracer->calls, request,
+		   request->ring_kib ? tracer->rings[0]->reader.size : CALL_RING_SIZE, reply);
 	tracer->lacks_descriptors |= reply->fentry_error == EMFILE ||
 				     reply->syscalls_error == EMFILE ||
 				     reply->presents_error == EMFILE;

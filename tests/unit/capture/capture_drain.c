@@ -1,14 +1,14 @@
 #include "tests/support/unit.h"
 
-#include "overlay/capture/bpf/call_sample.h"
 #include "overlay/capture/perf/allowed_fields.h"
 #include "overlay/stream/decode/driver.h"
 #include "stream/decode.h"
 #include "tests/support/fake_kernel.h"
 
+#include <linux/bpf.h>
 #include <string.h>
 
-enum { THREAD_COUNT = 6 };
+enum { THREAD_COUNT = 6, CALL_RING_SIZE = 4096 };
 
 static const uint8_t zeroes[64];
 
@@ -47,7 +47,7 @@ static struct record drain_until(struct fake_kernel *kernel, const char *name)
 }
 
 struct tally {
-	int64_t fired, seen, lost, last_ns, horizon_ns, gap_from_ns, gap_until_ns;
+	int64_t fired, seen, lost, last_ns[FAKE_CPU_COUNT], horizon_ns, gap_from_ns, gap_until_ns;
 };
 
 static void fire_request(struct fake_kernel *kernel, int cpu, struct tally *tally)
@@ -66,8 +66,9 @@ static void read_requests(struct fake_kernel *kernel, struct tally *tally)
 	for (struct record record; fake_kernel_read(kernel, &record);) {
 		if (is_sample_of(&record, "i915_request_add")) {
 			assert_int_equal(field_of(&record, "ctx"), record.time_ns);
-			assert_true(record.time_ns > max_i64(tally->last_ns, tally->horizon_ns));
-			tally->last_ns = record.time_ns;
+			assert_true(record.time_ns >
+				    max_i64(tally->last_ns[record.cpu], tally->horizon_ns));
+			tally->last_ns[record.cpu] = record.time_ns;
 			tally->seen++;
 		} else if (is_sample_of(&record, "gap")) {
 			assert_true(record.time_ns > tally->horizon_ns);
@@ -129,7 +130,7 @@ TEST(a_full_queue_drops_and_tells_where_and_how_many)
 	read_requests(kernel, &tally);
 	assert_in_range(tally.lost, 1, 9999);
 	assert_int_equal(tally.seen + tally.lost, 10000);
-	assert_int_equal(tally.gap_from_ns, tally.last_ns + 1);
+	assert_int_equal(tally.gap_from_ns, tally.last_ns[0] + 1);
 	assert_int_equal(tally.gap_until_ns, kernel->now_ns);
 	fake_kernel_destroy(kernel);
 }
@@ -149,18 +150,32 @@ TEST(a_damaged_ring_is_a_loss_and_then_goes_on)
 	fake_kernel_destroy(kernel);
 }
 
-/* On any CPU: enters a wait, leaves one, or leaves a call that was none. Returns whether it
- * entered. */
+static unsigned long consumed, produced;
+static uint32_t call_words[2 * CALL_RING_SIZE / sizeof(uint32_t)];
+static struct call_ring call_ring = { .size = CALL_RING_SIZE,
+				      .consumed = &consumed,
+				      .produced = &produced,
+				      .data = (const uint8_t *)call_words };
+
+/* Returns its header. */
+static uint32_t *write_call(struct fake_kernel *kernel, enum call_sample_kind kind, int32_t tid)
+{
+	uint32_t *header = &call_words[produced % CALL_RING_SIZE / sizeof(uint32_t)];
+	struct call_sample sample = {
+		++kernel->now_ns, kind, 0x5ec00 | WAIT_FLAG_AVAILABLE, tid, tid, (uint32_t)tid
+	};
+
+	*header = sizeof(sample);
+	memcpy((char *)header + BPF_RINGBUF_HDR_SZ, &sample, sizeof(sample));
+	produced += BPF_RINGBUF_HDR_SZ + sizeof(sample);
+	return header;
+}
+
+/* Enters a wait, leaves one, or leaves a call that was none. Returns whether it entered. */
 static bool step_thread(struct fake_kernel *kernel, uint64_t *seed, bool *is_inside, int32_t tid)
 {
 	*is_inside = !*is_inside && random_between(seed, 0, 1);
-
-	struct call_sample sample = { *is_inside ? CALL_ENTER_SYNCOBJ_TIMELINE : CALL_RETURN, 0,
-				      0x5ec00 | WAIT_FLAG_AVAILABLE };
-
-	kernel->now_ns++;
-	assert_true(fake_kernel_fire(kernel, (int)random_between(seed, 0, 2), CALL_SAMPLES, tid,
-				     &sample, sizeof(sample)));
+	write_call(kernel, *is_inside ? CALL_ENTER_SYNCOBJ_TIMELINE : CALL_RETURN, tid);
 	return *is_inside;
 }
 
@@ -177,6 +192,7 @@ TEST(only_waits_leave_and_with_no_other_argument)
 
 			waits += step_thread(kernel, &seed, &is_inside[tid], tid);
 		}
+		assert_true(drain_calls(&kernel->drain, &call_ring));
 		fake_kernel_drain(kernel);
 		for (struct record record; fake_kernel_read(kernel, &record);) {
 			bool is_entry = is_sample_of(&record, "wait_enter");
@@ -194,6 +210,21 @@ TEST(only_waits_leave_and_with_no_other_argument)
 	}
 	assert_int_equal(entries, waits);
 	assert_true(waits > 1000);
+	fake_kernel_destroy(kernel);
+}
+
+TEST(a_sample_that_is_still_being_written_holds_back_those_after_it)
+{
+	struct fake_kernel *kernel = fake_kernel_create(4096, 0);
+	uint32_t *header = write_call(kernel, CALL_ENTER_SYNCOBJ, 1);
+
+	*header |= BPF_RINGBUF_BUSY_BIT;
+	write_call(kernel, CALL_ENTER_SYNCOBJ, 2);
+	assert_false(drain_calls(&kernel->drain, &call_ring));
+	*header &= ~BPF_RINGBUF_BUSY_BIT;
+	assert_true(drain_calls(&kernel->drain, &call_ring));
+	assert_int_equal(drain_until(kernel, "wait_enter").tid, 1);
+	assert_int_equal(drain_until(kernel, "wait_enter").tid, 2);
 	fake_kernel_destroy(kernel);
 }
 
@@ -257,7 +288,6 @@ TEST(no_event_of_the_catalog_lets_an_address_out)
 	}
 }
 
-/* The vector that the cipher's authors give for Speck64/128. */
 static void copy_payload(void *copy, const struct record *record)
 {
 	memcpy(copy, record->data, record->size);
@@ -329,6 +359,7 @@ TEST(every_field_that_the_decoder_reads_may_leave)
 	assert_int_equal(checked, catalog_count());
 }
 
+/* The vector that the cipher's authors give for Speck64/128. */
 TEST(tokens_are_speck)
 {
 	struct token_key key;
@@ -358,6 +389,7 @@ int main(void)
 		cmocka_unit_test(a_full_queue_drops_and_tells_where_and_how_many),
 		cmocka_unit_test(a_damaged_ring_is_a_loss_and_then_goes_on),
 		cmocka_unit_test(only_waits_leave_and_with_no_other_argument),
+		cmocka_unit_test(a_sample_that_is_still_being_written_holds_back_those_after_it),
 		cmocka_unit_test(addresses_become_tokens_that_still_join_a_job),
 		cmocka_unit_test(no_event_of_the_catalog_lets_an_address_out),
 		cmocka_unit_test(fields_that_a_new_kernel_adds_stay_zero),
