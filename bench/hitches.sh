@@ -37,6 +37,55 @@ causes_on_a_busy_machine() {
 	print_table
 }
 
+# beside_trouble HEADING SCRIPT: the script runs again and again.
+beside_trouble() {
+	need_kernel
+	start_x
+	start setsid sh -c "while :; do $2; done" >/dev/null 2>&1
+	at_end kill -- "-$STARTED"
+	echo "$1"
+	HITCHES=100 print_table
+}
+
+causes_in_a_flood_of_switches() {
+	beside_trouble "In a flood of context switches." \
+		"for _ in \$(seq $(nproc)); do perf bench sched pipe & done; wait"
+}
+
+causes_among_10000_threads() {
+	beside_trouble "While 10,000 threads start, talk and end." \
+		"perf bench sched messaging --thread --group 250 --nr_loops 2"
+}
+
+overlays_below() {
+	local pid
+	for pid in $(pgrep -P "$1" '^gpu-overlay'); do
+		echo "$pid"
+		overlays_below "$pid"
+	done
+}
+
+stop_now_and_then() {
+	local pids
+	while sleep 3; do
+		mapfile -t pids < <(overlays_below "$1")
+		kill -STOP "${pids[@]}"
+		echo "${#pids[@]}" >"$WORK/stopped"
+		sleep 2
+		kill -CONT "${pids[@]}"
+	done
+}
+
+causes_while_the_overlay_is_stopped_and_resumed() {
+	local us=$BASHPID
+	need_kernel
+	start_x
+	start stop_now_and_then "$us"
+	echo "While the overlay's processes are stopped for 2 s in every 5."
+	HITCHES=100 print_table
+	(($(<"$WORK/stopped") >= 2))
+}
+
 steady_games() {
 	need_kernel
 	start_x
@@ -106,6 +155,7 @@ cost_of_explaining() {
 		printf "  every other frame long    %.2f%% of a core, with %d hitches\n", $5 / 1e8, $6 }'
 }
 
-(($#)) || set -- causes_on_a_quiet_machine causes_on_a_busy_machine steady_games cost_of_a_switch \
-	cost_of_explaining
+(($#)) || set -- causes_on_a_quiet_machine causes_on_a_busy_machine causes_in_a_flood_of_switches \
+	causes_among_10000_threads causes_while_the_overlay_is_stopped_and_resumed steady_games \
+	cost_of_a_switch cost_of_explaining
 run_measurements "$@"
