@@ -130,7 +130,9 @@ static void wake_one(struct sim *sim, uint32_t cpu)
 	if (!thread)
 		return;
 	if (kind >= ARRAY_LENGTH(interrupts))
-		wake(sim, cpu, thread, 0, PATH_RUNNING);
+		wake(sim, cpu, thread,
+		     sim->holders[cpu]->ids.pid == SIM_DISPLAY_PID && kind % 2 ? SCHED_BY_FENCE : 0,
+		     PATH_RUNNING);
 	else if (thread->flags == SCHED_ASLEEP || interrupts[kind].state != PATH_FENCE)
 		wake(sim, cpu, thread, interrupts[kind].flags, interrupts[kind].state);
 }

@@ -77,11 +77,13 @@ static enum cause add_running(struct parts *parts, int32_t game_pid, const struc
 
 static bool may_be_gpu_wait(enum path_state state)
 {
-	/* i915 waits for its requests in io_schedule(), and a wait with a timeout ends by a timer.
+	/*
+	 * i915 waits for its requests in io_schedule(), a wait with a timeout ends by a timer, and
+	 * one for a free buffer by the compositor.
 	 */
 	return state == PATH_FENCE || state == PATH_INTERRUPT || state == PATH_NOT_WOKEN ||
 	       state == PATH_TIMER || state == PATH_IO_WAIT || state == PATH_WRITE_WAIT ||
-	       state == PATH_KERNEL_WAIT;
+	       state == PATH_KERNEL_WAIT || state == PATH_DISPLAY;
 }
 
 static struct part part_of_wait(const struct step *step, const struct slice *slice,

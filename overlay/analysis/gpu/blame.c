@@ -53,7 +53,10 @@ const struct request *blame_awaited(const struct requests *requests, const struc
 
 	/* With no fence to go by, it is the process's own request whose finish ended the wait. */
 	int64_t now = requests->clock->now;
-	int64_t slack_ns = max_i64(WAKE_SLACK_NS, (now - wait->seen_at_ns) / 4);
+	int64_t duration_ns = now - wait->seen_at_ns;
+	/* A buffer comes back at a refresh, which can be long after that finish. */
+	int64_t slack_ns = wait->form == WAIT_FORM_BUFFER ? duration_ns
+							  : max_i64(WAKE_SLACK_NS, duration_ns / 4);
 
 	request = requests_last_signalled(requests, wait->thread->process);
 	if (request && request->signal_ns >= max_i64(wait->seen_at_ns, now - slack_ns))

@@ -151,7 +151,11 @@ static void follow_sleep(struct walk *walk, int64_t from_ns, uint32_t step, uint
 			 uint32_t flags)
 {
 	const struct sched_record *wake = &entry_of(walk->timelines, wake_moment)->record;
-	enum path_state state = state_of_sleep(flags | wake->flags);
+	bool is_by_display = is_display_server(walk->query, wake->current.pid);
+	/* A compositor that asks whether a frame is finished can signal its fence in passing. */
+	uint32_t ignored =
+		is_by_display && !(wake->flags & SCHED_BY_INTERRUPT) ? SCHED_BY_FENCE : 0;
+	enum path_state state = state_of_sleep((flags | wake->flags) & ~ignored);
 	uint32_t waker;
 
 	if (state == PATH_RUNNING && is_relayed(walk, step, wake))
@@ -160,7 +164,7 @@ static void follow_sleep(struct walk *walk, int64_t from_ns, uint32_t step, uint
 		return;
 	if (state != PATH_RUNNING)
 		give(walk, from_ns, step, state);
-	else if (is_display_server(walk->query, wake->current.pid))
+	else if (is_by_display)
 		give(walk, from_ns, step, PATH_DISPLAY);
 	else if (wake->current.tid && find_step(walk, step, wake->current, PATH_STEP_LIMIT, &waker))
 		walk->visits[walk->depth++] =

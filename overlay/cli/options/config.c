@@ -86,7 +86,8 @@ static char *next_line(char *buffer, int size, void *context)
 	if (!*parser->rest)
 		return NULL;
 
-	char *start = parser->rest + strspn(parser->rest, " \t");
+	/* inih would take a line that starts with any space for more of the value above. */
+	char *start = parser->rest + strspn(parser->rest, " \t\f\v");
 	char *end = start + strcspn(start, "\r\n");
 
 	parser->rest = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : strnlen(end, 1));

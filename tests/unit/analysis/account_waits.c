@@ -320,6 +320,30 @@ static int64_t play_frames(struct account *account, int64_t now_us, uint32_t fla
 	return now_us;
 }
 
+TEST(a_wait_for_a_buffer_is_behind_whoever_delayed_the_games_work_in_it)
+{
+	const struct task rival = { 20, 20 };
+	struct account *account = story_begin((struct account_options){ 0 });
+
+	story_name(account, 0, rival, "obs");
+	story_request(account, 1000, rival, EVENT_SUBMIT, request_key(2, 1));
+	story_request(account, 1000, rival, EVENT_START, request_key(2, 1));
+	for (uint32_t job = 1; job <= 2; job++) {
+		story_request(account, 1000, game, EVENT_SUBMIT, request_key(1, job));
+		story_request(account, 1000, game, EVENT_START, request_key(1, job));
+	}
+	begin_timeline_wait(account, 1000, BUFFER);
+	story_request(account, 30000, rival, EVENT_FINISH, request_key(2, 1));
+	story_request(account, 34000, game, EVENT_FINISH, request_key(1, 1));
+	story_wait_end(account, 49000, game, WAIT_LAYER_CALL, REQUEST_KEY_NONE);
+
+	const struct client_figures *row = story_client(story_total(account), game.pid);
+
+	assert_int_equal(row->behind.count, 1);
+	assert_string_equal(row->behind.items[0].client.name, "obs");
+	story_end(account);
+}
+
 TEST(a_timeline_wait_is_for_the_display_once_the_games_work_has_run_out)
 {
 	static const struct {
@@ -456,6 +480,8 @@ TEST(a_range_takes_the_waits_that_end_in_it)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(
+			a_wait_for_a_buffer_is_behind_whoever_delayed_the_games_work_in_it),
 		cmocka_unit_test(one_long_wait_among_many_short),
 		cmocka_unit_test(nested_waits_count_once_as_the_outermost),
 		cmocka_unit_test(halves_of_waits_enter_no_statistic),

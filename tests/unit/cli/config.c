@@ -68,6 +68,7 @@ TEST(every_spelling_gives_the_same_options)
 		"\u00a0position\u00a0=\u00a0bottom-left\nhidden = yes\u00a0\nstall-ms = "
 		"2.5\u00a0ms\n",
 		"position = bottom-left\nhidden = yes\nstall-ms = 2.5\n",
+		"position = bottom-left\n\fhidden = yes\n\v stall-ms = 2.5\n",
 		"window.position = bottom-left\n[keys]\nwindow.hidden = yes\nsampling.stall-ms = "
 		"2.5\n",
 		"[window]\nposition = top-left\n[sampling]\nstall-ms = 2.5\n[window]\nposition = "
