@@ -326,6 +326,9 @@ TEST(a_wait_for_a_buffer_is_behind_whoever_delayed_the_games_work_in_it)
 	struct account *account = story_begin((struct account_options){ 0 });
 
 	story_name(account, 0, rival, "obs");
+	story_request(account, 100, game, EVENT_SUBMIT, request_key(1, 0));
+	story_request(account, 100, game, EVENT_START, request_key(1, 0));
+	story_request(account, 200, game, EVENT_FINISH, request_key(1, 0));
 	story_request(account, 1000, rival, EVENT_SUBMIT, request_key(2, 1));
 	story_request(account, 1000, rival, EVENT_START, request_key(2, 1));
 	for (uint32_t job = 1; job <= 2; job++) {
