@@ -33,6 +33,13 @@ assert_waits_match() {
 		(.wait_total_ns / $truth.wait_total_ns - 1 | fabs) < 0.03)'
 }
 
+# presents_of OPCODE COMMAND: leaves what was seen in seen, and the command's output in truth.
+presents_of() {
+	mkdir -p /tmp/.X11-unix
+	cp "$BUILD/vm/print_presents" "$OVERLAY-capture" "$WORK"
+	"$WORK/print_presents" "$1" "{ $2; } >$WORK/truth" >"$WORK/seen"
+}
+
 # assert_note SUMMARY TEXT
 assert_note() {
 	# shellcheck disable=SC2016

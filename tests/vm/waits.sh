@@ -33,13 +33,6 @@ test_a_driver_that_is_loaded_later_is_traced() {
 	assert_lacks "$WORK/summary" "no GPU tracepoints"
 }
 
-# presents_of OPCODE COMMAND: leaves what was seen in seen, and the command's output in truth.
-presents_of() {
-	mkdir -p /tmp/.X11-unix
-	cp "$BUILD/vm/print_presents" "$OVERLAY-capture" "$WORK"
-	"$WORK/print_presents" "$1" "{ $2; } >$WORK/truth" >"$WORK/seen"
-}
-
 test_presents_are_seen_and_nothing_else_that_is_written() {
 	presents_of 148 "$PRESENT_CLIENT"'_64 cases && '"$PRESENT_CLIENT"'_32 cases'
 	has_lines "$WORK/truth" 100
