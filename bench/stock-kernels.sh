@@ -8,7 +8,8 @@ if [ -z "${IS_GUEST:-}" ]; then
 	make --silent BUILD="$build" vm-programs "$build/vm/kernel-6.1/vmlinuz" deb >/dev/null
 	rm -rf "$build/vm/package"
 	dpkg-deb --extract "$build"/gpu-overlay_*.deb "$build/vm/package"
-	VM_KERNEL=kernel-6.1 tests/vm/machine/boot "$0" check_waits check_presents
+	# With a clock that counts instructions, 6.1 hangs as it starts its second CPU.
+	VM_CPUS=1 VM_KERNEL=kernel-6.1 tests/vm/machine/boot "$0" check_waits check_presents
 	exec tests/vm/machine/boot "$0" check_waits check_presents check_vkcube
 fi
 . tests/support/vm.sh
