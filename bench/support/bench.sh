@@ -22,7 +22,9 @@ run_measurements() {
 	local outcome status=0
 	exec 3>&1
 	for MEASUREMENT; do
-		outcome=$(run_tests measurement) || status=1
+		# Not before an `||`, which would turn off `set -e` inside it.
+		outcome=$(run_tests measurement)
+		[[ $outcome = ok* ]] || status=1
 		[ "$outcome" = "ok 1 - measurement" ] || echo "$MEASUREMENT: ${outcome#*measurement}"
 	done
 	return $status
