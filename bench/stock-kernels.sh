@@ -21,7 +21,7 @@ OVERLAY=$BUILD/vm/package/usr/bin/gpu-overlay
 # 6.1's virtio-gpu has no sync objects, so there each wait fails at once, inside the function.
 check_waits() {
 	local method bits
-	load_drivers virtio_gpu vgem
+	load_drivers virtio_gpu
 	for method in fentry syscalls; do
 		start "$OVERLAY" record --wait-method $method --interval 100 -o - >"$WORK/$method.data"
 		wait_until test -s "$WORK/$method.data"

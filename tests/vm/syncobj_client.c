@@ -23,6 +23,7 @@
 static const char usage[] =
 	"usage: syncobj_client every ROUNDS     each kind of wait, and calls that are no waits\n"
 	"       syncobj_client crowd THREADS    that many wait at once, and then one alone\n"
+	"       syncobj_client fail CALLS       waits that fail, even with no sync objects\n"
 	"       syncobj_client cost CALLS       times waits that return at once\n";
 
 #define WAIT_NS (25 * NS_PER_MS)
@@ -259,6 +260,17 @@ static void run_cost(long calls)
 	wait_total_ns = monotonic_ns() - start_ns;
 }
 
+static void run_failures(long calls)
+{
+	uint32_t handle = 0;
+	struct drm_syncobj_wait wait = { .handles = (uintptr_t)&handle,
+					 .count_handles = 1,
+					 .flags = DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT };
+
+	for (long i = 0; i < calls; i++)
+		require(ioctl(gpu, DRM_IOCTL_SYNCOBJ_WAIT, &wait) != 0, "a failure");
+}
+
 int main(int argc, char **argv)
 {
 	long count = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
@@ -272,6 +284,8 @@ int main(int argc, char **argv)
 		run_crowd(count);
 	else if (strcmp(argv[1], "cost") == 0)
 		run_cost(count);
+	else if (strcmp(argv[1], "fail") == 0)
+		run_failures(count);
 	else
 		run_every(count);
 	printf("{\"pid\": %d, \"waits\": %" PRId64 ", \"wait_total_ns\": %" PRId64

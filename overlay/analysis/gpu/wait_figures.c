@@ -170,11 +170,9 @@ static void add_gpu_wait(struct wait_figures *figures, const struct open_wait *w
 static void add_display_wait(struct wait_figures *figures, const struct open_wait *wait,
 			     int64_t duration_ns)
 {
-	/* If far more of it than usual overlapped the game's GPU work, that work made it long. */
-	bool is_gpus_doing = remember(figures, wait, wait->outstanding_ns);
-
+	remember(figures, wait, wait->outstanding_ns);
 	ended_waits_add(&figures->ended, &(struct ended_wait){ .tid = wait->thread->tid,
-							       .is_for_display = !is_gpus_doing,
+							       .is_for_display = true,
 							       .start_ns = wait->start_ns,
 							       .end_ns = figures->clock->now });
 	if (is_observed(figures, wait)) {
