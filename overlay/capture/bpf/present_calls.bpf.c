@@ -206,6 +206,15 @@ static __always_inline bool find_segments(struct walk *walk, const struct msghdr
 	return bpf_probe_read_kernel(walk->segments, sizeof(walk->segments[0]), vector) == 0;
 }
 
+/* Not static either: in the loop, it would take Linux 6.1's verifier past its limit. */
+__noinline int put_present(int is_x11, uint32_t surface)
+{
+	const struct task_struct *task = CURRENT_TASK;
+
+	return put_sample(is_x11 ? CALL_PRESENT_X11 : CALL_PRESENT_WAYLAND, surface, task_pid(task),
+			  task_tid(task));
+}
+
 SEC("fentry/unix_stream_sendmsg")
 int BPF_PROG(socket_write, const struct socket *socket, const struct msghdr *message, size_t size)
 {
@@ -226,8 +235,7 @@ int BPF_PROG(socket_write, const struct socket *socket, const struct msghdr *mes
 		walk.presented = 0;
 		goes_on = is_x11 ? step_x11(&walk) : step_wayland(&walk);
 		if (walk.presented)
-			put_sample(is_x11 ? CALL_PRESENT_X11 : CALL_PRESENT_WAYLAND, walk.presented,
-				   task_pid(CURRENT_TASK), task_tid(CURRENT_TASK));
+			put_present(is_x11, walk.presented);
 	}
 	return 0;
 }
