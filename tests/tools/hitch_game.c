@@ -25,7 +25,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { FRAMES_BETWEEN = 6, FRAMES_BEFORE = 100, BLOCK = 1 << 20, FILE_BLOCKS = 32 };
+enum { FRAMES_BETWEEN = 6, FRAMES_BEFORE = 100 };
+/* With small reads, a fast virtual disk takes less time than the CPU does in asking it. */
+enum { BLOCK = 8 << 20, FILE_BLOCKS = 4 };
 enum { PAGED_SIZE = 4 << 20 };
 
 #define WORK_NS (3 * NS_PER_MS)
