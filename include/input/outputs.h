@@ -11,6 +11,7 @@ struct outputs *outputs_open(void);
 void outputs_close(struct outputs *outputs);
 
 /* Once a refresh. Puts an EVENT_OUTPUT for every output, if anything about them has changed. */
-void outputs_collect(struct outputs *outputs, int64_t time_ns, const struct record_sink *sink);
+void outputs_collect(struct outputs *outputs, int64_t time_ns, bool has_game,
+		     const struct record_sink *sink);
 
 #endif

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* A ring must outlast the time for which a busy machine can keep us off its CPUs. */
-enum { RING_BUDGET = 8 << 20, SMALLEST_DEFAULT_RING = 1 << 20, LARGEST_DEFAULT_RING = 4 << 20 };
+enum { RING_BUDGET = 8 << 20, SMALLEST_DEFAULT_RING = 1 << 19, LARGEST_DEFAULT_RING = 4 << 20 };
 
 enum { CALL_RING_SIZE = 2 << 20, CPU_COUNT_LIMIT = 1 << 16 };
 

@@ -118,7 +118,7 @@ static void read_sensors(struct live_feed *live, int64_t horizon_ns, int64_t sho
 		return;
 	live->sensors_read_ns = time_ns;
 	sensors_collect(live->sensors, time_ns, &live->to_order);
-	outputs_collect(live->outputs, time_ns, &live->to_order);
+	outputs_collect(live->outputs, time_ns, live->has_games, &live->to_order);
 }
 
 /* A whole number of ticks make an interval. */
@@ -461,6 +461,6 @@ struct feed *live_feed_open(const struct options *options, struct capture *captu
 	live->stop_ns = deadline_after(options->duration_ns);
 	live->sensors_read_ns = monotonic_ns();
 	sensors_collect(live->sensors, live->sensors_read_ns, &live->to_order);
-	outputs_collect(live->outputs, live->sensors_read_ns, &live->to_order);
+	outputs_collect(live->outputs, live->sensors_read_ns, false, &live->to_order);
 	return &live->feed;
 }

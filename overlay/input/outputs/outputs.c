@@ -9,11 +9,13 @@
 
 /* No event tells of a window that is dragged to another output, so X is asked. */
 #define RANDR_PERIOD_NS (2 * NS_PER_S)
+/* With no game, only a bug report needs the answer. */
+#define IDLE_RANDR_PERIOD_NS (30 * NS_PER_S)
 
 struct outputs {
 	struct x11 x11; /* preferred even as Xwayland, since it tells where the focus is */
 	bool has_randr;
-	int64_t due_ns;
+	int64_t read_ns;
 	struct wayland_modes *wayland;
 	struct output_modes known;
 };
@@ -45,23 +47,27 @@ void outputs_close(struct outputs *outputs)
 	free(outputs);
 }
 
-static bool read_modes(struct outputs *outputs, int64_t time_ns, struct output_modes *modes)
+static bool read_modes(struct outputs *outputs, int64_t time_ns, int64_t period_ns,
+		       struct output_modes *modes)
 {
 	if (outputs->wayland) {
 		wayland_modes_read(outputs->wayland, modes);
 		return true;
 	}
-	if (!outputs->has_randr || time_ns < outputs->due_ns || !x11_is_ready(&outputs->x11))
+	if (!outputs->has_randr || (outputs->read_ns && time_ns < outputs->read_ns + period_ns) ||
+	    !x11_is_ready(&outputs->x11))
 		return false;
-	outputs->due_ns = time_ns + RANDR_PERIOD_NS;
+	outputs->read_ns = time_ns;
 	return randr_modes_read(&outputs->x11, modes);
 }
 
-void outputs_collect(struct outputs *outputs, int64_t time_ns, const struct record_sink *sink)
+void outputs_collect(struct outputs *outputs, int64_t time_ns, bool has_game,
+		     const struct record_sink *sink)
 {
 	struct output_modes modes = { .count = 0 };
 
-	if (!read_modes(outputs, time_ns, &modes) ||
+	if (!read_modes(outputs, time_ns, has_game ? RANDR_PERIOD_NS : IDLE_RANDR_PERIOD_NS,
+			&modes) ||
 	    memcmp(&modes, &outputs->known, sizeof(modes)) == 0)
 		return;
 	outputs->known = modes;
