@@ -4,13 +4,6 @@
 . tests/support/app.sh
 . tests/support/x11.sh
 
-# With nothing traced, so that other tests' probes stay out of it.
-start_measuring() {
-	mkdir -p "$WORK/no-tracefs"
-	[ "$EUID" != 0 ] || set -- --tracefs "$WORK/no-tracefs" "$@"
-	start_overlay "$@"
-}
-
 # latest_line FILTER
 latest_line() {
 	[ "$(tail -n 2 "$WORK/lines" | head -n 1 | jq "$1")" = true ]
@@ -38,7 +31,7 @@ play_and_compare() {
 
 test_mean_and_slow_frames_read_back_under_the_games_pid() {
 	start_x
-	start_measuring
+	start_overlay
 	start_game --period 11 --slow-every 50 --slow 40
 	play_and_compare 400
 	assert_json "$WORK/summary" '.clients[0] |
@@ -50,7 +43,7 @@ test_mean_and_slow_frames_read_back_under_the_games_pid() {
 test_frames_faster_than_the_socket_holds_are_all_counted() {
 	start_x
 	start_game --period 1
-	start_measuring --interval 1000
+	start_overlay --interval 1000
 	play_and_compare 3000
 	assert_json "$WORK/lines" -s 'any(.[].clients[]; .frames > 900 and .frames < 1100)'
 }
@@ -60,7 +53,7 @@ test_follows_focus_child_windows_and_recreated_windows() {
 	start_openbox
 	start_game --period 10 --geometry 300x300+0+0
 	local first=$GAME_PID first_window=$GAME_WINDOW
-	start_measuring
+	start_overlay
 	wait_until only_frames_are_of "$first"
 
 	start_game --period 10 --geometry 300x300+400+0 --child
@@ -81,7 +74,7 @@ test_chosen_process_and_its_children_are_watched_without_the_focus() {
 	# shellcheck disable=SC2016
 	start bash -c 'read -r <"$1"; "$0" --period 10 --child >"$2" & echo $! >"$2.pid"; wait' \
 		"$TOOLS/x11_game" "$WORK/go" "$WORK/chosen"
-	start_measuring --pid "$STARTED"
+	start_overlay --pid "$STARTED"
 	echo >"$WORK/go"
 	wait_until grep -qs ready "$WORK/chosen"
 	local chosen
@@ -96,7 +89,7 @@ test_chosen_process_and_its_children_are_watched_without_the_focus() {
 test_time_spent_minimised_is_not_a_frame() {
 	start_x
 	start_game --period 10 --child
-	start_measuring --pid "$GAME_PID"
+	start_overlay --pid "$GAME_PID"
 	wait_until only_frames_are_of "$GAME_PID"
 	xdotool windowunmap --sync "$GAME_WINDOW"
 	await_intervals 2
@@ -113,7 +106,7 @@ test_time_spent_minimised_is_not_a_frame() {
 test_game_that_presents_nothing_has_no_frames_and_a_note() {
 	start_x
 	start_game --focus
-	start_measuring
+	start_overlay
 	wait_until latest_line 'any(.notes[]; contains("drawing"))'
 	latest_line 'all(.clients[]; .frames == null)'
 	start_game --focus --period 10
@@ -123,14 +116,14 @@ test_game_that_presents_nothing_has_no_frames_and_a_note() {
 
 test_server_without_the_extensions_is_noted() {
 	start_x 640x480 -extension X-Resource
-	start_measuring
+	start_overlay
 	wait_until latest_line 'any(.notes[]; contains("lacks the X-Resource"))'
 }
 
 test_server_that_goes_away_is_noted_and_measuring_goes_on() {
 	start_x
 	start_game --period 10
-	start_measuring
+	start_overlay
 	wait_until only_frames_are_of "$GAME_PID"
 	end_process "$X_PID"
 	wait_until latest_line 'any(.notes[]; contains("X server went away"))'

@@ -93,7 +93,7 @@ test_ctl_records_exactly_what_lies_between_two_calls() {
 test_the_key_records_a_game_that_was_named_long_before() {
 	start_x
 	start_game --period 10 --focus
-	start_overlay --display x11 --tracefs "$WORK"
+	start_overlay --display x11
 	wait_until grep -q x11_game "$WORK/lines"
 	press $KEY_SHIFT_R $KEY_F9
 	wait_until has_said "recording to"

@@ -21,9 +21,7 @@ test_the_refresh_rate_is_the_mode_of_the_games_output() {
 	start_x 640x480
 	set_mode 144
 	start_game --period 40 --focus
-	mkdir "$WORK/no-tracefs"
-	[ "$EUID" != 0 ] || set -- --tracefs "$WORK/no-tracefs"
-	start_overlay --interval 500 --pid "$GAME_PID" "$@"
+	start_overlay --interval 500 --pid "$GAME_PID"
 	wait_until some_line '.outputs == [{name: "screen", width: 640, height: 480,
 		refresh_hz: 144, focused: true}] and any(.clients[]; .frames > 0)'
 	set_mode 25

@@ -18,9 +18,16 @@ exec_to() {
 # start_overlay OPTION...: until its first interval. It writes lines, summary, err and saved/ in
 # $WORK, and its pid is in $RUNNING.
 start_overlay() {
+	local unseen=()
+	# Without the kernel's lock, another test's flood of GPU events could bury it.
+	if [[ $EUID = 0 && -z ${KERNEL_LOCK:-}${IS_GUEST:-} && " $* " != *" --demo "* ]]; then
+		unseen=(--tracefs "$WORK")
+	fi
+	# An earlier overlay may still be writing to the old file.
+	rm -f "$WORK/lines"
 	: >"$WORK/lines"
 	launch "$WORK/lines" "$WORK/err" "$OVERLAY" --display none --json --interval 100 \
-		--summary "$WORK/summary" --output-dir "$WORK/saved" "$@"
+		--summary "$WORK/summary" --output-dir "$WORK/saved" "${unseen[@]}" "$@"
 	RUNNING=$STARTED
 	wait_until has_lines "$WORK/lines" 1
 }

@@ -151,7 +151,7 @@ TEST(a_damaged_ring_is_a_loss_and_then_goes_on)
 }
 
 static unsigned long consumed, produced;
-static uint32_t call_words[2 * CALL_RING_SIZE / sizeof(uint32_t)];
+static uint32_t call_words[CALL_RING_SIZE / sizeof(uint32_t) * 2];
 static struct call_ring call_ring = { .size = CALL_RING_SIZE,
 				      .consumed = &consumed,
 				      .produced = &produced,
