@@ -22,6 +22,11 @@ static const double least_margins[MEASURE_COUNT] = {
 	[MEASURE_GPU_POWER] = 0.05,  [MEASURE_PACKAGE_POWER] = 0.05,
 };
 
+/* The jackknife fails for a low that is only the longest frame or two. */
+static const size_t least_frames[MEASURE_COUNT] = {
+	[MEASURE_LOW] = 300, [MEASURE_TENTH_LOW] = 3000
+};
+
 /* Each measure without each part, and at WHOLE with all of them. */
 struct estimates {
 	double values[PARTS + 1][MEASURE_COUNT];
@@ -194,10 +199,14 @@ void comparison_judge(struct comparison *comparison)
 		if (i == 0 || first->run.frame_count < LEAST_FRAMES ||
 		    other->run.frame_count < LEAST_FRAMES)
 			continue;
-		for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
+		for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+			if (first->run.frame_count < least_frames[measure] ||
+			    other->run.frame_count < least_frames[measure])
+				continue;
 			other->changes[measure] = judge(
 				&estimates[0], &estimates[i], measure,
 				least_margins[measure] + margin_of_rounding(first, other, measure));
+		}
 		judge_hitches(first, other);
 	}
 }

@@ -79,6 +79,10 @@ TEST(short_runs_are_not_judged)
 	comparison.runs[1].run.frame_count = 99;
 	comparison_judge(&comparison);
 	assert_false(comparison.runs[1].changes[MEASURE_FRAME_RATE].is_judged);
+	comparison.runs[1].run.frame_count = 400;
+	comparison_judge(&comparison);
+	assert_true(comparison.runs[1].changes[MEASURE_LOW].is_judged);
+	assert_false(comparison.runs[1].changes[MEASURE_TENTH_LOW].is_judged);
 }
 
 int main(void)
