@@ -73,11 +73,6 @@ cost() {
 	echo "  ours over perf's    $(over_rounds '(ours - alone) / (perf - alone)') (target: 0.25)"
 }
 
-ms_of() {
-	local TIMEFORMAT=%3R
-	{ time "$@" >/dev/null 2>&1; } 2>&1 | awk '{ print $1 * 1000 }'
-}
-
 peak_kib_of() {
 	{ command time -f %M "$@" >/dev/null; } 2>&1
 }
@@ -104,9 +99,9 @@ long_run() {
 		echo "$(ms_of perf script -i "$WORK/short") $(ms_of "$OVERLAY" report "$WORK/short")" \
 			"$(ms_of "$OVERLAY" report "$WORK/long")"
 	done >"$WORK/times"
-	echo "report of its first tenth: $(cut -d ' ' -f 2 "$WORK/times" | median_and_spread) ms"
-	echo "  perf script over report  $(awk '{ print $1 / $2 }' "$WORK/times" | median_and_spread) (target: 20)"
-	echo "  the whole over a tenth   $(awk '{ print $3 / $2 }' "$WORK/times" | median_and_spread) (target: 11)"
+	echo "report of its first tenth: $(cut -d ' ' -f 3 "$WORK/times" | median_and_spread) ms"
+	echo "  perf script over report  $(awk '{ print $1 / $3 }' "$WORK/times" | median_and_spread) (target: 20)"
+	echo "  the whole over a tenth   $(awk '{ print $5 / $3 }' "$WORK/times" | median_and_spread) (target: 11)"
 	echo "  peak KiB of each         $(peak_kib_of "$OVERLAY" report "$WORK/short")," \
 		"$(peak_kib_of "$OVERLAY" report "$WORK/long")"
 }

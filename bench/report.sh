@@ -9,12 +9,6 @@ RUNS=${RUNS:-5}
 # Each request makes four events.
 SCENE=(--requests 500000 --clients 8 --open-waits 8 --cpus 4)
 
-# Elapsed, then user and system together.
-ms_of() {
-	local TIMEFORMAT='%3R %3U %3S'
-	{ time "$@" >/dev/null 2>&1; } 2>&1 | awk '{ print $1 * 1000, ($2 + $3) * 1000 }'
-}
-
 # over_runs AWK_EXPRESSION
 over_runs() {
 	awk "{ elapsed_a = \$1; cpu_a = \$2; elapsed_b = \$3; cpu_b = \$4; print $1 }" "$WORK/times" |

@@ -13,6 +13,12 @@ median_and_spread() {
 		}'
 }
 
+# Elapsed, then user and system together.
+ms_of() {
+	local TIMEFORMAT='%3R %3U %3S'
+	{ time "$@" >/dev/null 2>&1; } 2>&1 | awk '{ print $1 * 1000, ($2 + $3) * 1000 }'
+}
+
 measurement() {
 	"$MEASUREMENT" >&3
 }

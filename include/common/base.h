@@ -65,4 +65,6 @@ static inline int64_t add_saturating(int64_t a, int64_t b)
 	return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
 }
 
+size_t memory_page_size(void);
+
 #endif

@@ -66,15 +66,12 @@ static bool build_drain(struct service *service, struct capture_reply *reply)
 	struct tracer *tracer = &service->tracer;
 	const struct record_format *formats[CATALOG_LIMIT];
 	uint32_t secret[TOKEN_KEY_WORDS];
-	size_t count = 0;
 
-	for (size_t i = 0; i < tracer->source_count; i++) {
-		if (tracer->formats[tracer->sources[i].index])
-			formats[count++] = tracer->formats[tracer->sources[i].index];
-	}
+	for (size_t i = 0; i < tracer->source_count; i++)
+		formats[i] = tracer->formats[tracer->sources[i].index];
 	service->drain.now_ns = monotonic_ns;
-	service->drain.queue =
-		send_queue_create(service->stream_fd, QUEUE_CAPACITY, formats, count);
+	service->drain.queue = send_queue_create(service->stream_fd, QUEUE_CAPACITY, formats,
+						 tracer->source_count);
 	if (!service->drain.queue || getrandom(secret, sizeof(secret), 0) != sizeof(secret))
 		return fail(reply, CAPTURE_RING_FAILED, errno);
 	service->drain.cleaner =

@@ -85,3 +85,8 @@ int64_t monotonic_ns(void)
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * NS_PER_S + now.tv_nsec - namespace_offset_ns;
 }
+
+size_t memory_page_size(void)
+{
+	return (size_t)sysconf(_SC_PAGESIZE);
+}

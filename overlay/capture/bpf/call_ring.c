@@ -10,14 +10,9 @@ enum { STRIDE = BPF_RINGBUF_HDR_SZ + sizeof(struct call_sample) };
 
 _Static_assert(STRIDE % 8 == 0, "the kernel adds no padding");
 
-static size_t page_size(void)
-{
-	return (size_t)sysconf(_SC_PAGESIZE);
-}
-
 void call_ring_init(struct call_ring *ring, size_t size)
 {
-	size_t page = page_size();
+	size_t page = memory_page_size();
 	int fd;
 
 	/* Before Linux 5.11 it counts as locked memory. */
@@ -50,8 +45,8 @@ void call_ring_finish(struct call_ring *ring)
 {
 	if (!ring->data)
 		return;
-	munmap(ring->consumed, page_size());
-	munmap((void *)ring->produced, page_size() + 2 * ring->size);
+	munmap(ring->consumed, memory_page_size());
+	munmap((void *)ring->produced, memory_page_size() + 2 * ring->size);
 	close(ring->fd);
 	*ring = (struct call_ring){ .fd = -1 };
 }

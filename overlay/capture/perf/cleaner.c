@@ -222,10 +222,7 @@ static void put_call(struct cleaner *cleaner, const struct call_sample *sample)
 	case CALL_ENTER_USER_FENCE:
 		map_put(&cleaner->open_calls, sample->thread, cleaner);
 		event.kind = EVENT_WAIT_BEGIN;
-		event.wait.call = sample->kind == CALL_ENTER_SYNCOBJ ? WAIT_CALL_SYNCOBJ
-				  : sample->kind == CALL_ENTER_USER_FENCE
-					  ? WAIT_CALL_USER_FENCE
-					  : WAIT_CALL_SYNCOBJ_TIMELINE;
+		event.wait.call = (enum wait_call)sample->kind;
 		event.wait.flags = sample->value & WAIT_FLAGS;
 		break;
 	case CALL_RETURN:

@@ -55,11 +55,6 @@ static int open_event(struct perf_event_attr *attr, int32_t cpu)
 	return fd;
 }
 
-static size_t page_size(void)
-{
-	return (size_t)sysconf(_SC_PAGESIZE);
-}
-
 static uint32_t watermark_of(uint64_t ring_size)
 {
 	return (uint32_t)min_i64((int64_t)ring_size / 4, HIGHEST_WATERMARK);
@@ -83,7 +78,8 @@ static struct ring *open_sized(int32_t cpu, uint64_t size, enum capture_outcome 
 		return NULL;
 
 	/* Without PROT_WRITE the kernel would write over what has not been read. */
-	uint8_t *pages = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	uint8_t *pages =
+		mmap(NULL, memory_page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
 	if (pages == MAP_FAILED) {
 		int error = errno;
@@ -97,13 +93,13 @@ static struct ring *open_sized(int32_t cpu, uint64_t size, enum capture_outcome 
 
 	ring->cpu = cpu;
 	ring->fd = fd;
-	ring_reader_init(&ring->reader, (void *)pages, pages + page_size(), size);
+	ring_reader_init(&ring->reader, (void *)pages, pages + memory_page_size(), size);
 	return ring;
 }
 
 struct ring *ring_open(int32_t cpu, uint64_t ring_size, enum capture_outcome *failure)
 {
-	uint64_t size = page_size();
+	uint64_t size = memory_page_size();
 
 	while (size * 2 <= ring_size)
 		size *= 2;
@@ -126,14 +122,14 @@ void ring_close(struct ring *ring)
 	if (!ring)
 		return;
 	ring_keep_events(ring, 0);
-	munmap(ring->reader.control, page_size() + ring->reader.size);
+	munmap(ring->reader.control, memory_page_size() + ring->reader.size);
 	close(ring->fd);
 	free(ring);
 }
 
 int ring_add(struct ring *ring, const struct ring_source *source)
 {
-	struct perf_event_attr attr = { .type = source->pmu,
+	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
 					.config = source->config,
 					.sample_type = PERF_SAMPLE_RAW,
 					.disabled = 1 };

@@ -37,7 +37,6 @@ struct ring {
 /* What it takes to open an entry of the catalog. */
 struct ring_source {
 	size_t index;
-	uint32_t pmu;
 	uint64_t config;
 };
 

@@ -102,8 +102,7 @@ static int add_tracepoints(struct tracer *tracer, enum catalog_role role,
 		int error = !tracer->formats[i]
 				    ? ENOENT
 				    : add_source(tracer,
-						 (struct ring_source){ i, PERF_TYPE_TRACEPOINT,
-								       tracer->formats[i]->id });
+						 (struct ring_source){ i, tracer->formats[i]->id });
 
 		if (error)
 			refusal = error;

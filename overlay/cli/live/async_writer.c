@@ -40,7 +40,7 @@ struct async_writer {
 static bool fits_at_once(int fd, size_t size)
 {
 	int capacity = fcntl(fd, F_GETPIPE_SZ), unread = 0;
-	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	size_t page = memory_page_size();
 
 	if (size <= PIPE_BUF || capacity < 0 || ioctl(fd, FIONREAD, &unread) != 0)
 		return true;
