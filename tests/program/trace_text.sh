@@ -61,21 +61,25 @@ test_tracefs_with_and_without_process_ids() {
 	assert_report '[.clients[].waits] == [20, 20, 20]'
 }
 
-extract_markers() {
-	mkdir -p "$1"
-	: >"$1/trace"
-	printf 'frame: buf=1, "x"\n' >"$1/trace_marker"
-	printf 'B|7|shadows \xff' >"$1/trace_marker"
-	cp "$1/trace" "$WORK/tracefs.txt"
-	trace-cmd extract -B "${1##*/}" -o "$WORK/trace.dat" >/dev/null
+# trace-cmd reads /proc/kallsyms twice and fails if the size differs, as it does whenever anything
+# on the machine loads a BPF program. So it gets a copy.
+hold_kallsyms_still() {
+	cat /proc/kallsyms >"$WORK/kallsyms"
+	mount --bind "$WORK/kallsyms" /proc/kallsyms
+	at_end umount /proc/kallsyms
 }
 
 test_the_kernels_markers_reach_the_export_in_every_form() {
 	local instance=$TRACEFS/instances/gpu-overlay-test file
 	need_kernel
+	hold_kallsyms_still
+	rmdir "$instance" 2>/dev/null || true # left by a test that was killed
+	mkdir "$instance"
 	at_end rmdir "$instance"
-	# trace-cmd now and then fails just after another test has stopped tracing.
-	wait_until extract_markers "$instance"
+	printf 'frame: buf=1, "x"\n' >"$instance/trace_marker"
+	printf 'B|7|shadows \xff' >"$instance/trace_marker"
+	cp "$instance/trace" "$WORK/tracefs.txt"
+	trace-cmd extract -B "${instance##*/}" -o "$WORK/trace.dat" >/dev/null
 	mkdir -p "$instance" # trace-cmd may have removed it
 	trace-cmd report -i "$WORK/trace.dat" >"$WORK/report.txt"
 	for file in tracefs.txt trace.dat report.txt; do
