@@ -148,8 +148,8 @@ test_rapl_stays_in_a_sealed_relay_that_gives_coarse_readings() {
 	# Once it has begun, every refresh has a figure, which changes at most four times a second.
 	jq -r '.machine.package_power_watts' "$WORK/lines" | uniq >"$WORK/figures"
 	assert_equal "$(tail -n +2 "$WORK/figures" | head -n -1 | grep -c null)" 0
-	assert_json "$WORK/summary" --argjson count "$(wc -l <"$WORK/figures")" \
-		'$count <= 2 + .duration_ns / 250e6'
+	assert_json "$WORK/summary" --argjson count "$(grep -vc null "$WORK/figures")" \
+		'$count <= 1 + .duration_ns / 250e6'
 	wait_until has_ended "$RELAY"
 }
 
