@@ -7,14 +7,14 @@
 . tests/support/x11.sh
 . tests/support/hitches.sh
 
-# Other tests share the machine, and can truly hold the game up, so one of each cause may differ.
+# Other tests share the machine, and can truly hold the game up, so one in four may differ.
 test_each_cause_is_found_live_and_again_in_the_recording() {
 	need_kernel
 	start_x 64x64
-	play_hitches 40
+	play_hitches 44
 	score_hitches >"$WORK/scores"
 	assert_json "$WORK/scores" -s 'group_by(.cause) | length == 10 and
-		all(map(select(.outcome == "right")) | length >= 3)'
+		all((map(select(.outcome == "right")) | length) >= length * 3 / 4)'
 	assert_json "$WORK/scores" -s 'any(.chained and .hitch.parts[0].through == ["hitch_game", "JobWorker"])'
 	assert_json "$WORK/scores" -s 'any(.cause == "cpu" and (.hitch.parts[0].detail | startswith("libm.")))'
 	assert_json "$WORK/summary" 'all(.hitches[]; (.parts | map(.ns) | add) == .duration_ns)'

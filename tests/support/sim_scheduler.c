@@ -96,11 +96,28 @@ static const struct {
 	{ SCHED_BY_INTERRUPT | SCHED_BY_FENCE, PATH_FENCE },
 };
 
+/* Returns when the wait began that this sleep is the last of. */
+static int64_t count_timeout(const struct sim *sim, struct sim_thread *thread,
+			     enum path_state state)
+{
+	int64_t length = sim->tick - thread->asleep_since;
+	int64_t count = thread->ticks_run <= 2 ? thread->timeouts.count : 0;
+	bool was_retried = state == PATH_RUNNING && count >= 2 &&
+			   4 * length <= 5 * thread->timeouts.last_length;
+
+	if (!count)
+		thread->timeouts.since = thread->asleep_since;
+	thread->timeouts.count = state == PATH_TIMER ? count + 1 : 0;
+	thread->timeouts.last_length = length;
+	thread->ticks_run = 0;
+	return was_retried ? thread->timeouts.since : thread->asleep_since;
+}
+
 /* `state` is PATH_RUNNING for a wake-up by the CPU's holder. */
 static void wake(struct sim *sim, uint32_t cpu, struct sim_thread *thread, uint16_t flags,
 		 enum path_state state)
 {
-	const struct sim_thread *waker = sim->holders[cpu];
+	struct sim_thread *waker = sim->holders[cpu];
 
 	if (state == PATH_RUNNING && waker->ids.pid == SIM_DISPLAY_PID)
 		state = PATH_DISPLAY;
@@ -111,7 +128,11 @@ static void wake(struct sim *sim, uint32_t cpu, struct sim_thread *thread, uint1
 	bool is_relayed = state == PATH_RUNNING && waker->ids.pid == SIM_GAME_PID &&
 			  thread->ids.pid != SIM_GAME_PID;
 
-	for (int64_t tick = is_relayed ? 0 : thread->asleep_since; tick < sim->tick; tick++)
+	int64_t since = count_timeout(sim, thread, state);
+
+	if (waker && !(flags & (SCHED_BY_INTERRUPT | SCHED_BY_FENCE)))
+		waker->timeouts.count = 0;
+	for (int64_t tick = is_relayed ? 0 : since; tick < sim->tick; tick++)
 		thread->path[tick] = sim_wrap(state == PATH_RUNNING ? waker->path[tick] : state,
 					      thread->ids.tid);
 	write_record(sim, cpu,
@@ -189,6 +210,7 @@ static void label_tick(struct sim *sim)
 		const struct sim_thread *holder = sim->holders[thread->cpu];
 		uint64_t label = holder ? sim_wrap(PATH_PREEMPTED, holder->ids.tid) : PATH_READY;
 
+		thread->ticks_run += holder == thread;
 		thread->path[sim->tick] =
 			sim_wrap(holder == thread ? PATH_RUNNING : label, thread->ids.tid);
 	}

@@ -20,7 +20,11 @@ struct sim_thread {
 	struct sched_task ids;
 	enum activity activity; /* ACTIVITY_UNKNOWN before its birth and after its exit */
 	uint32_t cpu, flags;
-	int64_t asleep_since;
+	int64_t asleep_since, ticks_run; /* the second, since its last sleep */
+	/* Its latest sleeps, if they timed out one after another. */
+	struct {
+		int64_t count, since, last_length;
+	} timeouts;
 	uint64_t path[SIM_TICKS]; /* a label for each tick */
 };
 

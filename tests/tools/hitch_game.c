@@ -31,6 +31,7 @@ enum { BLOCK = 8 << 20, FILE_BLOCKS = 4 };
 enum { PAGED_SIZE = 4 << 20 };
 
 #define WORK_NS (3 * NS_PER_MS)
+#define TIMEOUT_NS (7 * NS_PER_MS)
 
 /* A thread or process that does a job for whoever asks, who sleeps meanwhile. */
 struct worker {
@@ -91,6 +92,19 @@ static void *serve(void *context)
 static void compile(int64_t until_ns)
 {
 	call(COMPILER, game_compute_until, until_ns);
+}
+
+/* As an engine waits that has a watchdog to feed. */
+static void compile_with_timeouts(int64_t until_ns)
+{
+	struct timespec deadline;
+
+	begin(COMPILER, game_compute_until, until_ns);
+	do {
+		int64_t deadline_ns = monotonic_ns() + TIMEOUT_NS;
+
+		deadline = (struct timespec){ deadline_ns / NS_PER_S, deadline_ns % NS_PER_S };
+	} while (sem_clockwait(&workers[COMPILER].done, CLOCK_MONOTONIC, &deadline) != 0);
 }
 
 static void ask_server(int64_t until_ns)
@@ -195,6 +209,7 @@ static const struct scene {
 } scenes[] = {
 	{ "cpu", NULL, game_compute_until },
 	{ "shader", "dxvk-shader-h", compile },
+	{ "shader", "dxvk-shader-h", compile_with_timeouts },
 	{ "display", "", wait_for_display },
 	{ "disk", NULL, read_disk },
 	{ "memory", NULL, reclaim },

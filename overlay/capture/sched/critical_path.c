@@ -13,6 +13,7 @@
 #include "critical_path.h"
 
 #include "coarsen.h"
+#include "retries.h"
 
 #include <stdlib.h>
 
@@ -156,12 +157,15 @@ static void follow_sleep(struct walk *walk, int64_t from_ns, uint32_t step, uint
 	uint32_t ignored =
 		is_by_display && !(wake->flags & SCHED_BY_INTERRUPT) ? SCHED_BY_FENCE : 0;
 	enum path_state state = state_of_sleep((flags | wake->flags) & ~ignored);
+	int64_t limit_ns = walk->visits[walk->depth - 1].from_ns;
 	uint32_t waker;
 
 	if (state == PATH_RUNNING && is_relayed(walk, step, wake))
-		from_ns = walk->visits[walk->depth - 1].from_ns;
+		from_ns = limit_ns;
 	if (from_ns >= walk->now_ns)
 		return;
+	if (state == PATH_RUNNING && !is_by_display)
+		from_ns = retries_first_sleep(walk->timelines, wake_moment, from_ns, limit_ns);
 	if (state != PATH_RUNNING)
 		give(walk, from_ns, step, state);
 	else if (is_by_display)
@@ -187,11 +191,6 @@ static void keep_sample(struct walk *walk, uint32_t step, const struct sched_rec
 static uint32_t flags_after(const struct timelines *timelines, uint32_t moment)
 {
 	return moment == NO_ENTRY ? 0 : entry_of(timelines, moment)->record.flags;
-}
-
-static int64_t time_of(const struct timelines *timelines, uint32_t moment)
-{
-	return moment == NO_ENTRY ? INT64_MIN : entry_of(timelines, moment)->record.time_ns;
 }
 
 /* Explains the stretch that ends at the visit's moment, and moves the visit to its start. */

@@ -79,6 +79,11 @@ static inline const struct entry *entry_of(const struct timelines *timelines, ui
 	return &timelines->entries[moment / 2];
 }
 
+static inline int64_t time_of(const struct timelines *timelines, uint32_t moment)
+{
+	return moment == NO_ENTRY ? INT64_MIN : entry_of(timelines, moment)->record.time_ns;
+}
+
 /* An interrupt runs on whichever task it finds, and that task is not the waker. */
 static inline bool has_waker(const struct sched_record *wake)
 {

@@ -1,0 +1,90 @@
+/* Which of a thread's timed sleeps belong to its wait for another thread. */
+#include "overlay/capture/sched/path_finder.h"
+#include "tests/support/unit.h"
+
+enum { GAME = 100, WORKER, BYSTANDER, RING_SIZE = 64 };
+
+/* The game sleeps a few times for 4 ms while the worker runs, and then until the worker wakes it.
+ */
+struct scene {
+	int timeouts;
+	int64_t run_us, last_sleep_us; /* the first, after each timeout */
+	bool wakes_another;
+};
+
+static struct sched_record records[RING_SIZE];
+static struct sched_cpu cpu;
+static int64_t now_ns;
+
+static void after(int64_t us, enum sched_kind kind, int32_t current, int32_t other, uint16_t flags)
+{
+	now_ns += us * NS_PER_US;
+	records[cpu.head++] = (struct sched_record){ .time_ns = now_ns,
+						     .current = { GAME, current },
+						     .other = { GAME, other },
+						     .kind = kind,
+						     .flags = flags | SCHED_CALLERS };
+}
+
+static void play(struct scene scene)
+{
+	after(1000, SCHED_SWITCH, GAME, WORKER, SCHED_ASLEEP);
+	for (int i = 0; i < scene.timeouts; i++) {
+		after(4000, SCHED_WAKE, WORKER, GAME,
+		      SCHED_ASLEEP | SCHED_BY_INTERRUPT | SCHED_BY_TIMER);
+		after(10, SCHED_SWITCH, WORKER, GAME, 0);
+		if (scene.wakes_another && i == scene.timeouts - 1)
+			after(1, SCHED_WAKE, GAME, BYSTANDER, SCHED_ASLEEP);
+		after(scene.run_us, SCHED_SWITCH, GAME, WORKER, SCHED_ASLEEP);
+	}
+	after(scene.last_sleep_us, SCHED_WAKE, WORKER, GAME, SCHED_ASLEEP);
+	after(10, SCHED_SWITCH, WORKER, GAME, 0);
+}
+
+static int64_t timer_ms_of(struct scene scene)
+{
+	static struct path_reply reply;
+	struct sched_rings rings = { records, &cpu, 1, RING_SIZE, 0 };
+	struct path_finder finder;
+	int64_t timer_ns = 0;
+
+	cpu.head = 0;
+	now_ns = NS_PER_S;
+	play(scene);
+	path_finder_init(&finder, &rings, RING_SIZE);
+	path_finder_answer(
+		&finder,
+		&(struct path_query){
+			.start_ns = NS_PER_S, .end_ns = now_ns, .pid = GAME, .tid = GAME },
+		2 * now_ns, &reply);
+	path_finder_finish(&finder);
+	for (uint32_t i = 0; i < reply.slice_count; i++) {
+		assert_true(reply.slices[i].state < PATH_INTERRUPT);
+		timer_ns += reply.slices[i].state == PATH_TIMER ? reply.slices[i].duration_ns : 0;
+	}
+	return timer_ns / NS_PER_MS;
+}
+
+TEST(a_wait_that_is_retried_goes_whole_to_the_thread_that_ends_it)
+{
+	assert_int_equal(timer_ms_of((struct scene){ 2, 20, 3000, false }), 0);
+	assert_int_equal(timer_ms_of((struct scene){ 9, 20, 4000, false }), 0);
+}
+
+TEST(a_frame_limiter_before_a_wait_stays_sleep)
+{
+	assert_int_equal(timer_ms_of((struct scene){ 1, 20, 3000, false }), 4);
+	assert_int_equal(timer_ms_of((struct scene){ 3, 500, 3000, false }), 12);
+	assert_int_equal(timer_ms_of((struct scene){ 3, 20, 9000, false }), 12);
+	assert_int_equal(timer_ms_of((struct scene){ 3, 20, 3000, true }), 12);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_wait_that_is_retried_goes_whole_to_the_thread_that_ends_it),
+		cmocka_unit_test(a_frame_limiter_before_a_wait_stays_sleep),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
