@@ -40,9 +40,35 @@ static bool load(const struct options *options, struct loaded_run *loaded,
 					 &compared->run, error))
 			return false;
 		text_clean(compared->title, sizeof(compared->title), title_among(options, i));
-		totals_warn(loaded[i].total, compared->title);
 	}
 	return true;
+}
+
+static bool has_note(const struct snapshot *total, const struct note *note)
+{
+	for (size_t i = 0; i < total->note_count; i++) {
+		if (strcmp(total->notes[i].text, note->text) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* Runs from one machine share most of their warnings, which are then told once. */
+static void warn(const struct comparison *comparison, size_t index)
+{
+	const struct snapshot *total = comparison->runs[index].run.total;
+
+	for (size_t at = 0; at < total->note_count; at++) {
+		const struct note *note = &total->notes[at];
+		size_t sharing = 0;
+
+		for (size_t i = 0; i < comparison->count; i++)
+			sharing += has_note(comparison->runs[i].run.total, note);
+		if (note->is_warning && sharing < comparison->count)
+			complain("%s: %s", comparison->runs[index].title, note->text);
+		else if (note->is_warning && index == 0)
+			complain("every run: %s", note->text);
+	}
 }
 
 static bool print(const struct options *options, const struct comparison *comparison,
@@ -71,6 +97,8 @@ int command_compare(const struct options *options)
 		       load(options, loaded, comparison, &error);
 	bool prints_text = png.stream != stdout;
 
+	for (size_t i = 0; is_done && i < comparison->count; i++)
+		warn(comparison, i);
 	if (is_done)
 		comparison_judge(comparison);
 	if (is_done && options->png_path)

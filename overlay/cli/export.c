@@ -99,7 +99,7 @@ static bool export_into(struct exporter *exporter, const struct options *options
 		error_set(error, "cannot write %s: %s", options->output_path, strerror(errno));
 
 	if (is_written)
-		totals_warn(total, NULL);
+		totals_warn(total);
 	snapshot_destroy(total);
 	return is_written;
 }
@@ -117,7 +117,7 @@ static bool export_frames(FILE *out, const struct options *options, struct error
 	else if (has_frames)
 		output_mangohud_log(out, &run);
 	if (has_frames)
-		totals_warn(total, NULL);
+		totals_warn(total);
 	snapshot_destroy(total);
 	frame_log_destroy(log);
 	return has_frames;

@@ -24,7 +24,7 @@ static bool print_totals(const struct options *options, const struct snapshot *t
 	if (!whole_file_commit(&out, error))
 		return false;
 	if (options->writes_csv)
-		totals_warn(total, NULL);
+		totals_warn(total);
 	return true;
 }
 

@@ -41,6 +41,22 @@ test_a_change_is_put_in_words_and_a_repeat_is_none() {
 		.runs[0].changes == null and .runs[1].changes.frame_rate.differs'
 }
 
+# Cut off at the top, the second run's curve would cover the first's.
+test_the_picture_shows_the_highest_percentiles_however_long() {
+	local ms y colour first_run=0
+	write_log usual.csv 10
+	for ms in 400 800; do
+		awk -F , -v OFS=, -v ms=$ms 'NR > 3 { if (NR % 50 == 0) { $2 = ms; $1 = 1000 / ms }
+			elapsed += $2 * 1e6; $NF = sprintf("%.0f", elapsed) } 1' "$WORK/usual.csv" >"$WORK/$ms.csv"
+	done
+	compare --png runs.png 400.csv 800.csv
+	for ((y = 700; y < 745; y++)); do
+		colour=$("$TOOLS/pixels" at "$WORK/runs.png" 1300 $y)
+		((16#${colour:0:2} < 2 * 16#${colour:4:2})) || first_run=1
+	done
+	assert_equal $first_run 1
+}
+
 test_a_log_gives_the_same_figures_however_it_was_saved() {
 	local expected file
 	write_log clean 10
@@ -61,8 +77,10 @@ test_a_log_with_an_interval_has_no_lows() {
 	write_log whole.csv 10
 	write_log sampled.csv 10 1 9
 	compare --json whole.csv sampled.csv
-	assert_contains "$WORK/err" "log_interval=0"
+	assert_equal "$(grep log_interval=0 "$WORK/err" | cut -d : -f 2)" " sampled.csv"
 	assert_json "$WORK/out" '.runs[1] | .sampled and .changes.low == null'
+	compare sampled.csv sampled.csv
+	assert_equal "$(grep log_interval=0 "$WORK/err" | cut -d : -f 2)" " every run"
 }
 
 test_what_cannot_be_compared_is_refused_with_the_cause() {

@@ -90,12 +90,11 @@ struct snapshot *totals_of_selection(const char *path, const struct options *opt
 	return total;
 }
 
-void totals_warn(const struct snapshot *total, const char *title)
+void totals_warn(const struct snapshot *total)
 {
 	for (size_t i = 0; i < total->note_count; i++) {
 		if (total->notes[i].is_warning)
-			complain("%s%s%s", title ? title : "", title ? ": " : "",
-				 total->notes[i].text);
+			complain("%s", total->notes[i].text);
 	}
 }
 

@@ -19,8 +19,8 @@ struct snapshot *totals_of_recording(const char *path, const struct account_opti
 struct snapshot *totals_of_selection(const char *path, const struct options *options,
 				     struct account_observer observer, struct error *error);
 
-/* On standard error, for output that has no place for them. `title` may be NULL. */
-void totals_warn(const struct snapshot *total, const char *title);
+/* On standard error, for output that has no place for them. */
+void totals_warn(const struct snapshot *total);
 
 /* What a picture or a table calls the recording at `path`. Hostile. */
 const char *title_of(const char *path);
