@@ -57,7 +57,7 @@ test_a_freeze_is_told_and_saved_while_it_lasts() {
 	await_intervals 5
 	stop_overlay
 	assert_json "$WORK/summary" '.hitches[0] | .cause == "stopped" and .duration_ns > 1e9 and (.open | not)'
-	assert_contains "$WORK"/saved/*.md "freeze, not over"
+	assert_contains "$WORK"/saved/*.md "freeze, with no frame since"
 }
 
 test_without_privilege_hitches_are_listed_with_no_cause() {

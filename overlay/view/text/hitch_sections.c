@@ -138,7 +138,7 @@ static void write_hitch_line(FILE *out, const struct snapshot *snapshot, const s
 {
 	fprintf(out, "%s ", format_duration(hitch->duration_ns).text);
 	if (hitch->is_open)
-		fputs("freeze, not over, ", out);
+		fputs("freeze, with no frame since, ", out);
 	if (hitch->start_ns < snapshot->run_start_ns)
 		fputs("from before the recording", out);
 	else

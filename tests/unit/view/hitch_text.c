@@ -166,7 +166,7 @@ TEST(a_freeze_is_told_though_no_frame_has_ended)
 	hitches[0].start_ns = MS(1000);
 	for (enum form form = 0; form < JSON; form++) {
 		write_as(form);
-		place_of("81.0 ms freeze, not over, from before the recording");
+		place_of("81.0 ms freeze, with no frame since, from before the recording");
 	}
 }
 
