@@ -8,8 +8,16 @@
 . bench/support/bench.sh
 . bench/support/processes.sh
 
+# Time that a virtual machine's host takes away reads as running, for whoever had the CPU.
+stolen_ms() {
+	awk -v tick="$(getconf CLK_TCK)" '$1 == "cpu" { printf "%.0f\n", $9 * 1000 / tick }' /proc/stat
+}
+
 print_table() {
+	local stolen
+	stolen=$(stolen_ms)
 	play_hitches "${HITCHES:-500}"
+	echo "The host took $(($(stolen_ms) - stolen)) ms of CPU time meanwhile."
 	score_hitches >"$WORK/scores"
 	jq -rs '["cause", "made", "right", "wrong", "unexplained", "missed"] as $head | $head,
 		((group_by(.cause)[] | [.[0].cause, .]), ["all", .] | . as [$cause, $all] |
