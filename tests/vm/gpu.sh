@@ -97,17 +97,17 @@ stutter() {
 }
 
 test_a_gpu_bound_game_that_waits_through_a_helper_thread() {
-	play dxvk seconds=3 cpu_us=2000 gpu_us=10000
+	play dxvk seconds=4 cpu_us=2000 gpu_us=10000
 	assert_verdict gpu_bound
 }
 
 test_a_gpu_bound_game_that_waits_in_poll() {
-	play poll seconds=3 cpu_us=2000 gpu_us=10000
+	play poll seconds=4 cpu_us=2000 gpu_us=10000
 	assert_verdict gpu_bound
 }
 
 test_a_vsynced_game() {
-	play vsync seconds=3 cpu_us=2000 gpu_us=5000
+	play vsync seconds=4 cpu_us=2000 gpu_us=5000
 	# This compositor names no mode, so the refresh rate is not known.
 	assert_verdict not_gpu_bound display
 	assert_json "$WORK/summary" 'first(.clients[] | select(.frames)) |
@@ -116,7 +116,7 @@ test_a_vsynced_game() {
 
 test_a_game_behind_an_encoder() {
 	beside obs gpu_us=8000 encode_us=3000 rest_us=2000
-	play dxvk seconds=3 cpu_us=2000 gpu_us=6000
+	play dxvk seconds=4 cpu_us=2000 gpu_us=6000
 	assert_verdict held_up obs
 }
 
@@ -126,13 +126,14 @@ test_hitches_name_the_client_that_held_the_ring_and_no_other() {
 	assert_blame 20
 }
 
+# The hang takes about 6 s, and a verdict then needs 2 to settle.
 test_a_hang_is_told_while_it_lasts_and_the_game_recovers() {
-	play dxvk seconds=7 cpu_us=2000 gpu_us=10000 hang_at=100
+	play dxvk seconds=12 cpu_us=2000 gpu_us=10000 hang_at=100
 	assert_json "$WORK/lines" -s 'any(.[].hitches[]; .open and .cause == "gpu") and
 		any(.[].ongoing_waits[]; .thread == "dxvk-queue")'
 	assert_json "$WORK/summary" '.hitches[0] | .duration_ns > 1e9 and .cause == "gpu" and
 		(.open | not) and .parts[0].detail == ""'
-	assert_equal "$(jq -r '.headline.verdict | values' "$WORK/lines" | uniq | sort -u)" gpu_bound
+	assert_verdict gpu_bound
 }
 
 long_pass() {
