@@ -64,9 +64,13 @@ test_in_the_sysprof_export() {
 
 test_in_what_the_overlay_writes() {
 	write_recording
-	launch "$WORK/terminal" "$WORK/err" "$OVERLAY" replay --display terminal --duration 600 \
-		--summary "$WORK/summary" --output-dir "$WORK/saved" "$WORK/data"
+	# From a file, it could end before it is asked to save. This pipe stays open.
+	mkfifo "$WORK/pipe"
+	launch "$WORK/terminal" "$WORK/err" "$OVERLAY" replay --display terminal \
+		--summary "$WORK/summary" --output-dir "$WORK/saved" "$WORK/pipe"
 	RUNNING=$STARTED
+	exec 5>"$WORK/pipe"
+	cat "$WORK/data" >&5
 	wait_until grep -aqF "$CLEAN" "$WORK/terminal"
 	save_bundle
 	stop_overlay

@@ -164,7 +164,7 @@ test_a_recording_larger_than_the_memory() {
 	make_recording --requests 200000 trace.dat trace.dat
 	report "$WORK/trace.dat"
 	assert_true_totals
-	trace-cmd report -i "$WORK/trace.dat" | report -
+	print_trace "$WORK/trace.dat" | report -
 	assert_true_totals
 }
 

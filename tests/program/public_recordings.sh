@@ -114,7 +114,7 @@ test_amdgpu_in_every_version_of_trace_dat() {
 	unzip -p "$PUBLIC_DATA/amdgpu/steamvr-a.zip" >"$WORK/6.dat"
 	convert_trace "$WORK/6.dat" "$WORK/7.dat" none
 	convert_trace "$WORK/6.dat" "$WORK/7-zstd.dat" zstd
-	trace-cmd report -t -i "$WORK/6.dat" >"$WORK/text.dat"
+	print_trace "$WORK/6.dat" -t >"$WORK/text.dat"
 	for file in "$WORK"/*.dat; do
 		report "$file"
 		assert_requests '{"VKRenderThread-5125": 9059, "RenderThread-4615": 2728,

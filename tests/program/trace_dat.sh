@@ -14,7 +14,7 @@ test_every_version_gives_the_report_of_trace_cmds_text() {
 	local instance file
 	for instance in 0 1; do
 		make_versions --requests 20000 --cpus 3 --open-waits 2 --lose 5 --instance $instance
-		trace-cmd report -i "$WORK/6.dat" | "$OVERLAY" report --json - >"$WORK/text.json"
+		print_trace "$WORK/6.dat" | "$OVERLAY" report --json - >"$WORK/text.json"
 		for file in "$WORK"/*.dat; do
 			report "$file"
 			assert_true_totals
@@ -57,7 +57,7 @@ test_a_cpu_that_starts_late_sets_the_window_of_rates() {
 
 test_a_thread_that_moves_to_an_idle_cpu_is_no_late_start() {
 	make_recording --requests 20000 --cpus 1 trace.dat 6.dat
-	trace-cmd report -i "$WORK/6.dat" | sed '60000,$s/\[001\]/[000]/' | report -
+	print_trace "$WORK/6.dat" | sed '60000,$s/\[001\]/[000]/' | report -
 	assert_true_totals
 	assert_report '.duration_ns == .rate_duration_ns'
 }

@@ -6,7 +6,7 @@
 
 make_text() {
 	make_recording "$@" trace.dat trace.dat
-	trace-cmd report -i "$WORK/trace.dat" >"$WORK/clean.txt"
+	print_trace "$WORK/trace.dat" >"$WORK/clean.txt"
 }
 
 test_perf_script_with_its_usual_fields() {
@@ -37,7 +37,7 @@ test_trace_cmd_report_with_its_usual_options() {
 	make_text --instance 1
 	for options in "" -t -l -R -N --ts-diff; do
 		echo "with $options"
-		trace-cmd report -i "$WORK/trace.dat" $options | report -
+		print_trace "$WORK/trace.dat" $options | report -
 		assert_true_totals
 		assert_report 'all(.clients[].name; contains("gpu") | not)'
 	done
@@ -81,7 +81,7 @@ test_the_kernels_markers_reach_the_export_in_every_form() {
 	cp "$instance/trace" "$WORK/tracefs.txt"
 	trace-cmd extract -B "${instance##*/}" -o "$WORK/trace.dat" >/dev/null
 	mkdir -p "$instance" # trace-cmd may have removed it
-	trace-cmd report -i "$WORK/trace.dat" >"$WORK/report.txt"
+	print_trace "$WORK/trace.dat" >"$WORK/report.txt"
 	for file in tracefs.txt trace.dat report.txt; do
 		"$OVERLAY" export --to perfetto --force -o "$WORK/export.json" "$WORK/$file"
 		assert_json "$WORK/export.json" '[.traceEvents[] | select(.cat == "marker") | .name] ==
@@ -114,7 +114,7 @@ test_quoted_or_numbered_text_keeps_its_losses_and_short_names() {
 		"grep -n --color=always ." "nl -w1 -s' '" "nl -w1 -v98 -s'. '" "sed 's/^ *//' | nl -w1 -s' '" \
 		"sed 's/^ *//' | nl -w1 -s'|' | sed '1iMy trace:'"; do
 		echo "with $change"
-		trace-cmd report -l -i "$WORK/trace.dat" |
+		print_trace "$WORK/trace.dat" -l |
 			sed '1c# entries-in-buffer/entries-written: 80/89   #P:2' | eval "$change" | report -
 		assert_report '.lost_events == 9 and ([.clients[].name] | sort) == ["client 0", "client 1"]'
 		assert_lacks "$WORK/report.json" "could not be read"

@@ -45,6 +45,12 @@ offset_of() {
 	grep -abo -m 1 -F -- "$2" "$1" | sed -n '1s/:.*//p'
 }
 
+# print_trace FILE [OPTION...]: as text. trace-cmd 3.1 looks for the clock's name in memory that it
+# never set. With random addresses there, about one run in 256 prints its times as raw ticks.
+print_trace() {
+	setarch --addr-no-randomize trace-cmd report -i "$@"
+}
+
 # convert_trace FROM TO COMPRESSION: to trace.dat 7.
 convert_trace() {
 	trace-cmd convert -i "$1" -o "$2" --file-version 7 --compression "$3" >/dev/null 2>&1
