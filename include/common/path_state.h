@@ -27,6 +27,7 @@ enum path_state {
 	PATH_TOO_COMPLEX,
 	PATH_SKIPPED,
 	PATH_NO_ANSWER,
+	PATH_POLLING, /* one of three or more timed sleeps in a row, which no thread ended */
 	PATH_STATE_COUNT,
 };
 

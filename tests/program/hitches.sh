@@ -30,6 +30,15 @@ test_each_cause_is_found_live_and_again_in_the_recording() {
 	assert_lacks "$WORK/script" hitch_game.
 }
 
+test_polling_for_another_thread_is_not_called_sleep() {
+	need_kernel
+	start_x 64x64
+	play_hitches 8 polling
+	score_hitches >"$WORK/scores"
+	assert_json "$WORK/scores" -s 'all(.hitch.cause != "sleep") and
+		any(.hitch.summary // "" | contains("unexplained: polling"))'
+}
+
 test_frames_that_name_no_thread_are_explained_too() {
 	need_kernel
 	start_x 64x64

@@ -107,6 +107,13 @@ static void compile_with_timeouts(int64_t until_ns)
 	} while (sem_clockwait(&workers[COMPILER].done, CLOCK_MONOTONIC, &deadline) != 0);
 }
 
+static void compile_and_poll(int64_t until_ns)
+{
+	begin(COMPILER, game_compute_until, until_ns);
+	while (sem_trywait(&workers[COMPILER].done) != 0)
+		game_sleep_until(monotonic_ns() + NS_PER_MS);
+}
+
 static void ask_server(int64_t until_ns)
 {
 	call(SERVER, game_compute_until, until_ns);
@@ -220,6 +227,9 @@ static const struct scene {
 	{ "unknown", "", wait_for_network },
 };
 
+/* Its cause cannot be seen, so it is played only when asked for, as `polling`. */
+static const struct scene polling = { "shader", "dxvk-shader-h", compile_and_poll };
+
 static void pass_to_loader(int64_t until_ns)
 {
 	call(LOADER, loader_job, until_ns);
@@ -322,6 +332,8 @@ static void play_hitch(const struct scene *scene, bool is_chained, int64_t lengt
 
 static const struct scene *scene_named(const char *cause)
 {
+	if (strcmp(cause, "polling") == 0)
+		return &polling;
 	for (size_t i = 0; i < ARRAY_LENGTH(scenes); i++) {
 		if (strcmp(scenes[i].cause, cause) == 0)
 			return &scenes[i];

@@ -47,6 +47,7 @@ static const struct {
 	[PATH_TOO_COMPLEX] = { CAUSE_UNKNOWN, "too many threads took part" },
 	[PATH_SKIPPED] = { CAUSE_UNKNOWN, "too many hitches to explain each" },
 	[PATH_NO_ANSWER] = { CAUSE_UNKNOWN, "gpu-overlay-capture did not answer in time" },
+	[PATH_POLLING] = { CAUSE_UNKNOWN, "polling between sleeps, for something unseen" },
 };
 
 const char *cause_name(enum cause cause)

@@ -82,17 +82,20 @@ static bool may_be_gpu_wait(enum path_state state)
 	 * one for a free buffer by the compositor.
 	 */
 	return state == PATH_FENCE || state == PATH_INTERRUPT || state == PATH_NOT_WOKEN ||
-	       state == PATH_TIMER || state == PATH_IO_WAIT || state == PATH_WRITE_WAIT ||
-	       state == PATH_KERNEL_WAIT || state == PATH_DISPLAY;
+	       state == PATH_TIMER || state == PATH_POLLING || state == PATH_IO_WAIT ||
+	       state == PATH_WRITE_WAIT || state == PATH_KERNEL_WAIT || state == PATH_DISPLAY;
 }
 
 static struct part part_of_wait(const struct step *step, const struct slice *slice,
-				struct gpu_oracle gpu)
+				struct gpu_oracle gpu, bool is_hitch)
 {
 	struct gpu_answer answer = { 0 };
 
 	if (may_be_gpu_wait(slice->state) && gpu.ask(gpu.context, step, slice, &answer))
 		return part_of(answer.cause, slice->duration_ns, step, answer.behind);
+	/* Many frame limiters sleep a millisecond at a time. */
+	if (slice->state == PATH_POLLING && !is_hitch)
+		return part_of(CAUSE_SLEEP, slice->duration_ns, step, "");
 
 	struct part part = part_of(cause_of_state(slice->state), slice->duration_ns, step,
 				   detail_of_state(slice->state));
@@ -129,7 +132,8 @@ void parts_of_path(const struct path *path, struct gpu_oracle gpu, int64_t exces
 			continue;
 		}
 
-		struct part part = part_of_wait(&path->steps[slice->step], slice, gpu);
+		struct part part =
+			part_of_wait(&path->steps[slice->step], slice, gpu, excess_ns > 0);
 		struct part late = late_gpu_work_in(&part, slice, gpu, excess_ns);
 
 		part.ns -= late.ns;

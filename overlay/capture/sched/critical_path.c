@@ -35,6 +35,7 @@ struct walk {
 	int64_t now_ns; /* everything later has its slice */
 	struct visit visits[PATH_STEP_LIMIT];
 	size_t depth;
+	uint32_t next_poll;
 	struct map steps;          /* by parent and tid */
 	struct path_slice *slices; /* latest first */
 	struct path_sample *samples;
@@ -166,6 +167,9 @@ static void follow_sleep(struct walk *walk, int64_t from_ns, uint32_t step, uint
 		return;
 	if (state == PATH_RUNNING && !is_by_display)
 		from_ns = retries_first_sleep(walk->timelines, wake_moment, from_ns, limit_ns);
+	if (state == PATH_TIMER &&
+	    retries_is_polling(walk->timelines, wake_moment, &walk->next_poll))
+		state = PATH_POLLING;
 	if (state != PATH_RUNNING)
 		give(walk, from_ns, step, state);
 	else if (is_by_display)
@@ -271,9 +275,11 @@ void critical_path_find(const struct timelines *timelines, const struct path_que
 			struct presenter presenter, struct path_reply *reply)
 {
 	const struct timeline *thread = timelines_find(timelines, presenter.tid);
-	struct walk walk = {
-		.timelines = timelines, .query = query, .reply = reply, .now_ns = query->end_ns
-	};
+	struct walk walk = { .timelines = timelines,
+			     .query = query,
+			     .reply = reply,
+			     .now_ns = query->end_ns,
+			     .next_poll = NO_ENTRY };
 
 	path_reply_refuse(reply, query, PATH_NOT_RECORDED);
 	if (!thread || thread->pid != query->pid || thread->latest == NO_ENTRY)

@@ -71,3 +71,15 @@ int64_t retries_first_sleep(const struct timelines *timelines, uint32_t wake_mom
 		from_ns = max_i64(start_of_sleep(timelines, timeout), limit_ns);
 	return from_ns;
 }
+
+bool retries_is_polling(const struct timelines *timelines, uint32_t wake_moment,
+			uint32_t *next_poll)
+{
+	uint32_t timeout = find_timeout_before(timelines, wake_moment);
+	bool is_polling =
+		wake_moment == *next_poll ||
+		(timeout != NO_ENTRY && find_timeout_before(timelines, timeout) != NO_ENTRY);
+
+	*next_poll = is_polling ? timeout : NO_ENTRY;
+	return is_polling;
+}

@@ -352,6 +352,7 @@ TEST(the_frame_budget_names_the_limit_unless_the_load_speaks_against_it)
 		{ "i915", NO_GAUGE, 100, PATH_RUNNING, "CPU-bound" },
 		{ "i915", 40, 30, PATH_READY, "Short of CPU time" },
 		{ "i915", 40, 85, PATH_TIMER, "Held by a frame limiter" },
+		{ "i915", 40, 85, PATH_POLLING, "Held by a frame limiter" },
 		{ "i915", 40, 20, PATH_DISPLAY, "Held by the display" },
 		{ "i915", 40, 60, PATH_IO_WAIT, "Not GPU-bound" },
 		{ "i915", 40, 70, PATH_NOT_RECORDED, "Not GPU-bound" },

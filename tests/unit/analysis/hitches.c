@@ -129,6 +129,10 @@ TEST(each_cause_is_worded_with_its_culprit)
 			 "30 ms waiting for wineserver");
 	assert_explained(PATH(work, { MAIN, PATH_NOT_RECORDED, 30000 }), NULL,
 			 "30 ms unexplained: the scheduler's records are missing");
+	assert_explained(PATH(work, { MAIN, PATH_TIMER, 30000 }), NULL,
+			 "30 ms asleep on a timer, in Main");
+	assert_explained(PATH(work, { MAIN, PATH_POLLING, 30000 }), NULL,
+			 "30 ms unexplained: polling between sleeps, for something unseen");
 }
 
 TEST(work_that_just_misses_the_refresh_is_the_cause_and_not_the_wait_after_it)

@@ -15,9 +15,15 @@ struct score {
 
 static struct path_reply reply;
 
+/* The simulator knows timed sleeps only one by one. retries.c tests which of them are polling. */
+static uint32_t state_of(const struct path_slice *slice)
+{
+	return slice->state == PATH_POLLING ? PATH_TIMER : slice->state;
+}
+
 static uint64_t label_of(const struct path_slice *slice)
 {
-	uint64_t label = slice->state;
+	uint64_t label = state_of(slice);
 
 	for (int32_t at = (int32_t)slice->step; at != PATH_NO_PARENT; at = reply.steps[at].parent)
 		label = sim_wrap(label, reply.steps[at].tid);
@@ -66,7 +72,7 @@ static void check(struct sim *sim, int64_t start, struct score *score)
 				score->known++;
 			}
 		}
-		if (left && slice->state != PATH_READY && slice->state < PATH_NOT_RECORDED)
+		if (left && slice->state != PATH_READY && state_of(slice) < PATH_NOT_RECORDED)
 			fail_msg("slice %u, of state %u, is wrong by %d ticks", i, slice->state,
 				 (int)left);
 	}

@@ -8,7 +8,7 @@ enum { GAME = 100, WORKER, BYSTANDER, RING_SIZE = 64 };
  */
 struct scene {
 	int timeouts;
-	int64_t run_us, last_sleep_us; /* the first, after each timeout */
+	int64_t run_us, last_sleep_us; /* the first, after each timeout; the second, 0 for none */
 	bool wakes_another;
 };
 
@@ -35,18 +35,20 @@ static void play(struct scene scene)
 		after(10, SCHED_SWITCH, WORKER, GAME, 0);
 		if (scene.wakes_another && i == scene.timeouts - 1)
 			after(1, SCHED_WAKE, GAME, BYSTANDER, SCHED_ASLEEP);
+		if (!scene.last_sleep_us && i == scene.timeouts - 1)
+			return;
 		after(scene.run_us, SCHED_SWITCH, GAME, WORKER, SCHED_ASLEEP);
 	}
 	after(scene.last_sleep_us, SCHED_WAKE, WORKER, GAME, SCHED_ASLEEP);
 	after(10, SCHED_SWITCH, WORKER, GAME, 0);
 }
 
-static int64_t timer_ms_of(struct scene scene)
+static int64_t ms_in(enum path_state state, struct scene scene)
 {
 	static struct path_reply reply;
 	struct sched_rings rings = { records, &cpu, 1, RING_SIZE, 0 };
 	struct path_finder finder;
-	int64_t timer_ns = 0;
+	int64_t ns = 0;
 
 	cpu.head = 0;
 	now_ns = NS_PER_S;
@@ -59,24 +61,34 @@ static int64_t timer_ms_of(struct scene scene)
 		2 * now_ns, &reply);
 	path_finder_finish(&finder);
 	for (uint32_t i = 0; i < reply.slice_count; i++) {
-		assert_true(reply.slices[i].state < PATH_INTERRUPT);
-		timer_ns += reply.slices[i].state == PATH_TIMER ? reply.slices[i].duration_ns : 0;
+		assert_true(reply.slices[i].state < PATH_INTERRUPT ||
+			    reply.slices[i].state == state);
+		ns += reply.slices[i].state == state ? reply.slices[i].duration_ns : 0;
 	}
-	return timer_ns / NS_PER_MS;
+	return ns / NS_PER_MS;
 }
 
 TEST(a_wait_that_is_retried_goes_whole_to_the_thread_that_ends_it)
 {
-	assert_int_equal(timer_ms_of((struct scene){ 2, 20, 3000, false }), 0);
-	assert_int_equal(timer_ms_of((struct scene){ 9, 20, 4000, false }), 0);
+	assert_int_equal(ms_in(PATH_TIMER, (struct scene){ 2, 20, 3000, false }), 0);
+	assert_int_equal(ms_in(PATH_TIMER, (struct scene){ 9, 20, 4000, false }), 0);
 }
 
 TEST(a_frame_limiter_before_a_wait_stays_sleep)
 {
-	assert_int_equal(timer_ms_of((struct scene){ 1, 20, 3000, false }), 4);
-	assert_int_equal(timer_ms_of((struct scene){ 3, 500, 3000, false }), 12);
-	assert_int_equal(timer_ms_of((struct scene){ 3, 20, 9000, false }), 12);
-	assert_int_equal(timer_ms_of((struct scene){ 3, 20, 3000, true }), 12);
+	assert_int_equal(ms_in(PATH_TIMER, (struct scene){ 1, 20, 3000, false }), 4);
+	assert_int_equal(ms_in(PATH_TIMER, (struct scene){ 3, 500, 3000, false }), 12);
+	assert_int_equal(ms_in(PATH_TIMER, (struct scene){ 2, 20, 9000, false }), 8);
+	assert_int_equal(ms_in(PATH_TIMER, (struct scene){ 2, 20, 3000, true }), 8);
+	assert_int_equal(ms_in(PATH_TIMER, (struct scene){ 2, 20, 0, false }), 8);
+}
+
+TEST(three_timeouts_or_more_that_no_thread_ends_are_polling)
+{
+	assert_int_equal(ms_in(PATH_POLLING, (struct scene){ 3, 20, 0, false }), 12);
+	assert_int_equal(ms_in(PATH_POLLING, (struct scene){ 9, 20, 0, false }), 36);
+	assert_int_equal(ms_in(PATH_POLLING, (struct scene){ 3, 20, 9000, false }), 12);
+	assert_int_equal(ms_in(PATH_POLLING, (struct scene){ 3, 20, 3000, true }), 12);
 }
 
 int main(void)
@@ -84,6 +96,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_wait_that_is_retried_goes_whole_to_the_thread_that_ends_it),
 		cmocka_unit_test(a_frame_limiter_before_a_wait_stays_sleep),
+		cmocka_unit_test(three_timeouts_or_more_that_no_thread_ends_are_polling),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
