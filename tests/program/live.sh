@@ -113,7 +113,8 @@ test_a_stalled_reader_costs_no_events() {
 test_pid_follows_a_launchers_children() {
 	add_probes
 	launch /dev/null "$WORK/err" "$CLIENT" --name bystander --seconds 60 --wait-us 5000
-	launch "$WORK/truth" "$WORK/err" timeout 60 "$CLIENT" --name racer --seconds 60 --rate 100
+	launch "$WORK/truth" "$WORK/err" timeout --foreground 60 "$CLIENT" --name racer --seconds 60 \
+		--rate 100
 	start_overlay --pid "$STARTED"
 	wait_until grep -q '"headline":{[^}]*racer' "$WORK/lines"
 }

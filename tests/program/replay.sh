@@ -16,10 +16,12 @@ test_the_figures_are_the_same_at_any_speed_and_from_a_pipe() {
 	cmp "$WORK/slow.png" "$WORK/fast.png"
 }
 
+# Without --foreground, timeout follows its SIGTERM with a SIGCONT: see end_process.
 test_it_runs_no_faster_than_asked() {
 	"$OVERLAY" record --demo --speed 10 --duration 0.2 -o "$WORK/perf.data"
-	assert_status 124 timeout 1 "$OVERLAY" replay "$WORK/perf.data" --display none
-	assert_status 124 timeout 0.4 "$OVERLAY" replay "$WORK/perf.data" --display none --speed 4
+	assert_status 124 timeout --foreground 1 "$OVERLAY" replay "$WORK/perf.data" --display none
+	assert_status 124 timeout --foreground 0.4 "$OVERLAY" replay "$WORK/perf.data" --display none \
+		--speed 4
 }
 
 test_a_long_silence_passes_as_one_interval() {

@@ -75,10 +75,11 @@ at_end() {
 }
 
 # It may be stopped, or may end by itself at any step, and its exit status does not matter.
-# Once it has ended, its pid may soon be that of another test's process.
+# Once it has ended, its pid may soon be that of another test's process. SIGCONT goes first:
+# LeakSanitizer stops a process as it exits, and waits for ever if a SIGCONT cancels that stop.
 end_process() {
 	{
-		grep -qx "$1" <<<"$(jobs -pr)" && kill "$1" && kill -CONT "$1" &&
+		grep -qx "$1" <<<"$(jobs -pr)" && kill -CONT "$1" && kill "$1" &&
 			! timeout 5 tail -s 0.02 --pid="$1" -f /dev/null && kill -KILL "$1"
 		wait "$1"
 	} 2>/dev/null || true
