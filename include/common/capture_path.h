@@ -32,7 +32,8 @@ struct path_reply {
 	} slices[PATH_SLICE_LIMIT];
 	struct path_sample {
 		uint64_t page; /* that the thread ran in; 0 unless it is the game's */
-		uint32_t step, is_reclaim;
+		uint32_t step;
+		uint32_t state; /* PATH_RUNNING, or the kind of wait that the kernel worked on */
 	} samples[PATH_SAMPLE_LIMIT];
 };
 

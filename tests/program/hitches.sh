@@ -11,7 +11,7 @@
 test_each_cause_is_found_live_and_again_in_the_recording() {
 	need_kernel
 	start_x 64x64
-	play_hitches 44
+	play_hitches 52
 	score_hitches >"$WORK/scores"
 	assert_json "$WORK/scores" -s 'group_by(.cause) | length == 10 and
 		all((map(select(.outcome == "right")) | length) >= length * 3 / 4)'
@@ -26,6 +26,7 @@ test_each_cause_is_found_live_and_again_in_the_recording() {
 
 	perf script -i "$WORK/game.data" -F event,trace >"$WORK/script"
 	assert_contains "$WORK/script" "library=libm."
+	assert_contains "$WORK/script" "state=4, library=" # sampled in the kernel's work on a read
 	assert_lacks "$WORK/script" /lib
 	assert_lacks "$WORK/script" hitch_game.
 }

@@ -62,6 +62,20 @@ static struct sim_thread *find_thread(struct sim *sim, enum activity activity, u
 	return NULL;
 }
 
+/* A start within a tick, or ten on an idle CPU, only lengthens the sleep. */
+static void start_thread(struct sim *sim, uint32_t cpu, struct sim_thread *thread)
+{
+	if (thread->woken.label && sim->switched_at[cpu] <= thread->woken.tick &&
+	    sim->tick - thread->woken.tick <= (sim->holders[cpu] ? 1 : 10)) {
+		for (int64_t tick = thread->woken.tick; tick < sim->tick; tick++) {
+			thread->path[tick] = sim_wrap(thread->woken.label, thread->ids.tid);
+			thread->started_by[tick] = thread->woken.waker;
+		}
+	}
+	thread->woken.label = 0;
+	thread->activity = ACTIVITY_RUNNING;
+}
+
 static void switch_to_next(struct sim *sim, uint32_t cpu, enum activity then, uint16_t flags)
 {
 	struct sim_thread *previous = sim->holders[cpu],
@@ -79,7 +93,8 @@ static void switch_to_next(struct sim *sim, uint32_t cpu, enum activity then, ui
 		previous->asleep_since = sim->tick;
 	}
 	if (next)
-		next->activity = ACTIVITY_RUNNING;
+		start_thread(sim, cpu, next);
+	sim->switched_at[cpu] = sim->tick;
 	sim->holders[cpu] = next;
 }
 
@@ -113,6 +128,14 @@ static int64_t count_timeout(const struct sim *sim, struct sim_thread *thread,
 	return was_retried ? thread->timeouts.since : thread->asleep_since;
 }
 
+/* To the thread that woke it and now waits for it, the time that its CPU took is its own. */
+static uint64_t label_for(const struct sim_thread *waiter, const struct sim_thread *thread,
+			  int64_t tick)
+{
+	return thread->started_by[tick] == waiter->ids.tid ? sim_wrap(PATH_RUNNING, thread->ids.tid)
+							   : thread->path[tick];
+}
+
 /* `state` is PATH_RUNNING for a wake-up by the CPU's holder. */
 static void wake(struct sim *sim, uint32_t cpu, struct sim_thread *thread, uint16_t flags,
 		 enum path_state state)
@@ -130,11 +153,19 @@ static void wake(struct sim *sim, uint32_t cpu, struct sim_thread *thread, uint1
 
 	int64_t since = count_timeout(sim, thread, state);
 
-	if (waker && !(flags & (SCHED_BY_INTERRUPT | SCHED_BY_FENCE)))
+	thread->woken.tick = sim->tick;
+	thread->woken.label = state == PATH_RUNNING ? sim_wrap(state, waker->ids.tid) : state;
+	thread->woken.waker = 0;
+	if (waker && !(flags & (SCHED_BY_INTERRUPT | SCHED_BY_FENCE))) {
 		waker->timeouts.count = 0;
-	for (int64_t tick = is_relayed ? 0 : since; tick < sim->tick; tick++)
-		thread->path[tick] = sim_wrap(state == PATH_RUNNING ? waker->path[tick] : state,
-					      thread->ids.tid);
+		thread->woken.waker = waker->ids.tid;
+	}
+	for (int64_t tick = is_relayed ? 0 : since; tick < sim->tick; tick++) {
+		thread->path[tick] =
+			sim_wrap(state == PATH_RUNNING ? label_for(thread, waker, tick) : state,
+				 thread->ids.tid);
+		thread->started_by[tick] = 0;
+	}
 	write_record(sim, cpu,
 		     (struct sched_record){ .kind = SCHED_WAKE,
 					    .other = thread->ids,
@@ -169,6 +200,7 @@ static void migrate_one(struct sim *sim, uint32_t cpu)
 					    .other = thread->ids,
 					    .from_cpu = thread->cpu });
 	thread->cpu = cpu;
+	thread->woken.label = 0;
 }
 
 static void fork_or_exit(struct sim *sim, uint32_t cpu)

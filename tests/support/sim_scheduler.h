@@ -25,7 +25,14 @@ struct sim_thread {
 	struct {
 		int64_t count, since, last_length;
 	} timeouts;
-	uint64_t path[SIM_TICKS]; /* a label for each tick */
+	/* Its wake-up, until it runs or moves; `label` is 0 otherwise. */
+	struct {
+		int64_t tick;
+		uint64_t label;
+		int32_t waker;
+	} woken;
+	uint64_t path[SIM_TICKS];      /* a label for each tick */
+	int32_t started_by[SIM_TICKS]; /* its waker, for each tick of a prompt start */
 };
 
 struct sim {
@@ -34,6 +41,7 @@ struct sim {
 	uint32_t thread_count, cpu_count;
 	struct sim_thread threads[SIM_THREAD_LIMIT];
 	struct sim_thread *holders[SIM_CPU_LIMIT]; /* NULL while idle */
+	int64_t switched_at[SIM_CPU_LIMIT];
 	int64_t lost_tick; /* a switch or wake-up of this tick is not written */
 	struct sched_record records[SIM_CPU_LIMIT * SIM_RING_SIZE];
 	struct sched_cpu cpus[SIM_CPU_LIMIT];

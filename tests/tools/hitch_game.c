@@ -26,8 +26,7 @@
 #include <unistd.h>
 
 enum { FRAMES_BETWEEN = 6, FRAMES_BEFORE = 100 };
-/* With small reads, a fast virtual disk takes less time than the CPU does in asking it. */
-enum { BLOCK = 8 << 20, FILE_BLOCKS = 4 };
+enum { BLOCK = 8 << 20, FILE_BLOCKS = 4, PIECE = 4096 };
 enum { PAGED_SIZE = 4 << 20 };
 
 #define WORK_NS (3 * NS_PER_MS)
@@ -119,6 +118,19 @@ static void ask_server(int64_t until_ns)
 	call(SERVER, game_compute_until, until_ns);
 }
 
+static void answer_at_once(int64_t until_ns)
+{
+	(void)until_ns;
+	game_compute_until(monotonic_ns() + 10 * NS_PER_US);
+}
+
+/* As under Wine. Much of the time goes to the wake-ups themselves. */
+static void ask_server_often(int64_t until_ns)
+{
+	while (monotonic_ns() < until_ns)
+		call(SERVER, answer_at_once, until_ns);
+}
+
 static void round_trip(void)
 {
 	free(xcb_get_input_focus_reply(window.x11.xcb, xcb_get_input_focus(window.x11.xcb), NULL));
@@ -141,12 +153,23 @@ static void wait_for_display(int64_t until_ns)
 	await(SERVER);
 }
 
-static void read_disk(int64_t until_ns)
+static void read_by(ssize_t size, int64_t until_ns)
 {
 	static _Alignas(4096) char block[BLOCK];
 
 	for (off_t i = 0; monotonic_ns() < until_ns; i++)
-		check(pread(file_fd, block, BLOCK, i % FILE_BLOCKS * BLOCK) == BLOCK, "read");
+		check(pread(file_fd, block, (size_t)size, i % FILE_BLOCKS * BLOCK) == size, "read");
+}
+
+static void read_disk(int64_t until_ns)
+{
+	read_by(BLOCK, until_ns);
+}
+
+/* A fast disk answers these in less time than the kernel takes to ask it. */
+static void read_disk_in_pieces(int64_t until_ns)
+{
+	read_by(PIECE, until_ns);
 }
 
 /* With no swap these pages stay, and reclaim can work on them again and again. */
@@ -219,9 +242,11 @@ static const struct scene {
 	{ "shader", "dxvk-shader-h", compile_with_timeouts },
 	{ "display", "", wait_for_display },
 	{ "disk", NULL, read_disk },
+	{ "disk", NULL, read_disk_in_pieces },
 	{ "memory", NULL, reclaim },
 	{ "preempted", "hog", lose_cpu },
 	{ "other_process", "game-server", ask_server },
+	{ "other_process", "game-server", ask_server_often },
 	{ "sleep", NULL, game_sleep_until },
 	{ "stopped", "", be_stopped },
 	{ "unknown", "", wait_for_network },

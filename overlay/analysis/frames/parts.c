@@ -59,20 +59,37 @@ static int64_t by_samples(int64_t ns, int64_t samples, const struct step *step)
 static enum cause add_running(struct parts *parts, int32_t game_pid, const struct step *step,
 			      int64_t ns)
 {
-	int64_t memory_ns = by_samples(ns, step->reclaim_samples, step);
-	int64_t shader_ns =
-		min_i64(ns - memory_ns, is_compiler_thread(step->thread)
-						? ns
-						: by_samples(ns, step->compiler_samples, step));
-	int64_t rest_ns = ns - memory_ns - shader_ns;
-	enum cause rest = step->pid == game_pid ? CAUSE_CPU : CAUSE_OTHER_PROCESS;
+	const struct {
+		enum cause cause;
+		int64_t ns;
+		const char *detail;
+	} shares[RUNNING_SHARES] = {
+		{ CAUSE_MEMORY, by_samples(ns, step->reclaim_samples, step), "" },
+		{ CAUSE_DISK, by_samples(ns, step->read_samples, step), "" },
+		{ CAUSE_DISK, by_samples(ns, step->write_samples, step),
+		  detail_of_state(PATH_WRITE_WAIT) },
+		{ CAUSE_SHADER,
+		  is_compiler_thread(step->thread) ? ns
+						   : by_samples(ns, step->compiler_samples, step),
+		  step->top_compiler.name },
+		{ step->pid == game_pid ? CAUSE_CPU : CAUSE_OTHER_PROCESS, ns,
+		  step->top_library.name },
+	};
+	enum cause leading = CAUSE_CPU;
+	int64_t most_ns = 0;
 
-	add(parts, game_pid, part_of(CAUSE_MEMORY, memory_ns, step, ""));
-	add(parts, game_pid, part_of(CAUSE_SHADER, shader_ns, step, step->top_compiler.name));
-	add(parts, game_pid, part_of(rest, rest_ns, step, step->top_library.name));
-	if (rest_ns >= memory_ns && rest_ns >= shader_ns)
-		return rest;
-	return memory_ns > shader_ns ? CAUSE_MEMORY : CAUSE_SHADER;
+	/* Each takes its share of what is left, so the last takes the rest. */
+	for (size_t i = 0; i < RUNNING_SHARES; i++) {
+		int64_t taken_ns = min_i64(shares[i].ns, ns);
+
+		add(parts, game_pid, part_of(shares[i].cause, taken_ns, step, shares[i].detail));
+		ns -= taken_ns;
+		if (taken_ns >= most_ns) {
+			most_ns = taken_ns;
+			leading = shares[i].cause;
+		}
+	}
+	return leading;
 }
 
 static bool may_be_gpu_wait(enum path_state state)

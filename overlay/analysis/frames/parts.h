@@ -33,8 +33,8 @@ struct part {
 	char detail[NAME_SIZE];
 };
 
-/* A running slice can add to three parts. */
-enum { PATH_PART_LIMIT = 3 * PATH_SLICE_LIMIT };
+/* A running slice can add to this many parts, and a waiting one to fewer. */
+enum { RUNNING_SHARES = 5, PATH_PART_LIMIT = RUNNING_SHARES * PATH_SLICE_LIMIT };
 
 struct parts {
 	struct part items[PATH_PART_LIMIT];

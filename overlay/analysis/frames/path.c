@@ -52,8 +52,12 @@ static void put_samples(struct path *path, const struct event *event)
 
 	text_clean(name, sizeof(name), event->path_samples.library);
 	step->samples += count;
-	if (event->path_samples.is_reclaim) {
+	if (event->path_samples.state == PATH_MEMORY_WAIT) {
 		step->reclaim_samples += count;
+	} else if (event->path_samples.state == PATH_IO_WAIT) {
+		step->read_samples += count;
+	} else if (event->path_samples.state == PATH_WRITE_WAIT) {
+		step->write_samples += count;
 	} else if (is_compiler_library(name)) {
 		step->compiler_samples += count;
 		if (count > step->top_compiler.samples) {

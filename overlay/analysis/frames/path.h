@@ -15,7 +15,7 @@ struct step {
 	char process[NAME_SIZE], thread[THREAD_NAME_SIZE];
 
 	/* Of the samples taken while it ran on the path. */
-	int64_t samples, reclaim_samples, compiler_samples;
+	int64_t samples, reclaim_samples, read_samples, write_samples, compiler_samples;
 	struct {
 		int64_t samples;
 		char name[NAME_SIZE];

@@ -15,7 +15,7 @@ enum sched_flag {
 	/* The state of the task that leaves the CPU, is woken or is sampled. */
 	SCHED_ASLEEP = 1 << 0,
 	SCHED_UNINTERRUPTIBLE = 1 << 1,
-	SCHED_IO_WAIT = 1 << 2,
+	SCHED_IO_WAIT = 1 << 2, /* in a sample: the kernel works on its I/O */
 	SCHED_WRITING = 1 << 3,
 	SCHED_MEMORY = 1 << 4, /* swap-in, reclaim or compaction */
 	SCHED_STOPPED = 1 << 5,
@@ -53,11 +53,9 @@ struct sched_cpu {
 	/* The rest is the program's own. */
 	uint64_t preempt_count_address;
 	uint32_t hardirq_offset, is_in_timer;
-	int64_t sampled_ns, signalled_ns, io_ns;
+	int64_t sampled_ns, signalled_ns;
 	uint32_t signal_context;
-	int32_t io_tid;
-	uint32_t io_flags;
-	uint32_t unused[17];
+	uint32_t unused[21];
 };
 
 #endif

@@ -24,8 +24,17 @@ enum {
 	SAMPLE_PERIOD_NS = 900000,
 	/* A fence's callbacks run straight after its tracepoint, and nothing marks their end. */
 	FENCE_CALLBACKS_NS = 200000,
-	/* A compressed swap device does its work in the thread that reads. */
-	SWAP_IN_NS = 50000,
+	/* A call that has queued nothing for this long is served from the page cache. */
+	IO_WORK_NS = 2000000,
+	IO_SLOTS = 1024,
+};
+
+/* The I/O that a thread last queued, and the system call or faulting instruction that did. */
+struct queued_io {
+	int64_t time_ns;
+	uint64_t address;
+	int32_t tid;
+	uint32_t flags;
 };
 
 struct cred___sched {
@@ -114,6 +123,14 @@ struct {
 	__type(key, uint32_t);
 	__type(value, struct sched_cpu);
 } cpus SEC(".maps");
+
+/* By thread and not by CPU, since one that waits for its I/O often wakes elsewhere. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, IO_SLOTS);
+	__type(key, uint32_t);
+	__type(value, struct queued_io);
+} queued SEC(".maps");
 
 #define BIT_OF(task, member) \
 	(bpf_core_field_exists((task)->member) && BPF_CORE_READ_BITFIELD(task, member))
@@ -216,6 +233,33 @@ static __always_inline uint16_t owner_flag(const struct task_struct___sched *tas
 		       : 0;
 }
 
+/* Where the task entered the kernel from, or was interrupted outside it. */
+static __always_inline uint64_t user_address(struct task_struct___sched *task)
+{
+	long registers = bpf_task_pt_regs((struct task_struct *)task);
+
+	if (bpf_core_field_exists(((struct pt_regs___x86 *)0)->ip))
+		return BPF_CORE_READ((struct pt_regs___x86 *)registers, ip);
+	if (bpf_core_field_exists(((struct pt_regs___arm64 *)0)->pc))
+		return BPF_CORE_READ((struct pt_regs___arm64 *)registers, pc);
+	return 0;
+}
+
+static __always_inline struct queued_io *io_slot(const struct task_struct___sched *task)
+{
+	uint32_t slot = (uint32_t)task->pid % IO_SLOTS;
+
+	return bpf_map_lookup_elem(&queued, &slot);
+}
+
+/* NULL unless the task is in the call that last queued I/O, or in another from the same place. */
+static __always_inline const struct queued_io *io_of_call(struct task_struct___sched *task)
+{
+	const struct queued_io *io = io_slot(task);
+
+	return io && io->tid == task->pid && io->address == user_address(task) ? io : NULL;
+}
+
 SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, bool is_preempted, struct task_struct___sched *previous,
 	     struct task_struct___sched *next, unsigned int state)
@@ -234,8 +278,11 @@ int BPF_PROG(on_switch, bool is_preempted, struct task_struct___sched *previous,
 		record.flags = owner_flag(previous) |
 			       (is_preempted || !state ? throttle_flag(previous)
 						       : sleep_flags(previous, state));
-	if (record.flags & SCHED_IO_WAIT && cpu->io_tid == previous->pid)
-		record.flags |= cpu->io_flags;
+
+	const struct queued_io *io = record.flags & SCHED_IO_WAIT ? io_of_call(previous) : NULL;
+
+	if (io)
+		record.flags |= io->flags;
 	cpu->signalled_ns = 0;
 	put(cpu, &record);
 	return 0;
@@ -313,17 +360,6 @@ static __always_inline bool is_dumpable(const struct task_struct___sched *task)
 	       (BPF_CORE_READ(bitmap, flags.__mm_flags[0]) & DUMPABLE_MASK) == DUMPABLE_BY_OWNER;
 }
 
-static __always_inline uint64_t user_address(struct task_struct___sched *task)
-{
-	long registers = bpf_task_pt_regs((struct task_struct *)task);
-
-	if (bpf_core_field_exists(((struct pt_regs___x86 *)0)->ip))
-		return BPF_CORE_READ((struct pt_regs___x86 *)registers, ip);
-	if (bpf_core_field_exists(((struct pt_regs___arm64 *)0)->pc))
-		return BPF_CORE_READ((struct pt_regs___arm64 *)registers, pc);
-	return 0;
-}
-
 /* Samples ride on timers that fire anyway, the tick above all, so no idle CPU is woken for one. */
 static __always_inline void take_sample(struct sched_cpu *cpu)
 {
@@ -342,10 +378,14 @@ static __always_inline void take_sample(struct sched_cpu *cpu)
 	record.flags = owner_flag(task);
 	if (record.flags && !(task->flags & PF_KTHREAD) && (!caller_uid || is_dumpable(task)))
 		record.address = user_address(task);
-	if (task->flags & PF_MEMALLOC || BIT_OF(task, in_memstall) ||
-	    (cpu->io_tid == task->pid && cpu->io_flags & SCHED_MEMORY &&
-	     record.time_ns - cpu->io_ns < SWAP_IN_NS))
+	if (task->flags & PF_MEMALLOC || BIT_OF(task, in_memstall))
 		record.flags |= SCHED_MEMORY;
+
+	/* On a fast disk, the kernel's work around a read can outlast the wait for it. */
+	const struct queued_io *io = io_of_call(task);
+
+	if (io && record.time_ns - io->time_ns < IO_WORK_NS)
+		record.flags |= SCHED_IO_WAIT | io->flags;
 	put(cpu, &record);
 }
 
@@ -389,17 +429,17 @@ int BPF_PROG(on_fence)
 
 #define PAGE_FLAG(name) (1UL << bpf_core_enum_value(enum pageflags___sched, name##___sched))
 
-/* A thread's I/O wait is taken to be for the I/O that it last queued. */
 SEC("tp_btf/block_bio_queue")
 int BPF_PROG(on_io, struct bio___sched *bio)
 {
-	struct sched_cpu *cpu = this_cpu();
+	struct task_struct___sched *task = current_task();
+	struct queued_io *io = io_slot(task);
 	uint64_t page_flags = 0;
 
-	if (!cpu)
+	if (!io)
 		return 0;
-	cpu->io_tid = current_task()->pid;
-	cpu->io_flags = SCHED_WRITING;
+	*io = (struct queued_io){ (int64_t)bpf_ktime_get_ns(), user_address(task), task->pid,
+				  SCHED_WRITING };
 	if ((bio->bi_opf & REQ_OP_MASK) != REQ_OP_READ)
 		return 0;
 
@@ -408,9 +448,7 @@ int BPF_PROG(on_io, struct bio___sched *bio)
 
 	bpf_probe_read_kernel(&page_flags, sizeof(page_flags),
 			      BPF_CORE_READ(bio, bi_io_vec, bv_page));
-	cpu->io_flags =
+	io->flags =
 		(page_flags & (swapping | PAGE_FLAG(PG_uptodate))) == swapping ? SCHED_MEMORY : 0;
-	if (cpu->io_flags)
-		cpu->io_ns = (int64_t)bpf_ktime_get_ns();
 	return 0;
 }

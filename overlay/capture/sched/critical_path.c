@@ -9,6 +9,9 @@
  * While the thread ran, the time is its own. While it was ready, the time goes to whoever held its
  * CPU. While it slept until another thread woke it, the walk goes on in that thread, over that same
  * span, and then comes back. A sleep that no thread ended is a slice itself.
+ *
+ * Even a CPU that starts a woken thread at once takes a while. Over thousands of small reads or
+ * calls that is most of a frame, yet no CPU was lacking. So it goes to what was waited for.
  */
 #include "critical_path.h"
 
@@ -21,6 +24,10 @@
 enum { HOLDER_STEP_LIMIT = PATH_STEP_LIMIT * 3 / 4 };
 
 #define PAGE_MASK (~UINT64_C(0xfff))
+/* About the exit latency of the deepest C-states. Longer is a virtual machine's host at work. */
+#define IDLE_EXIT_NS NS_PER_MS
+/* Ample for an interrupt to another CPU and its switch, and far below a time slice. */
+#define PREEMPTION_NS (100 * NS_PER_US)
 
 /* A thread that is being followed back to `from_ns`. */
 struct visit {
@@ -187,7 +194,7 @@ static void keep_sample(struct walk *walk, uint32_t step, const struct sched_rec
 				   sizeof(*walk->samples));
 	walk->samples[walk->sample_count++] = (struct path_sample){
 		record->current.pid == walk->query->pid ? record->address & PAGE_MASK : 0, step,
-		(record->flags & SCHED_MEMORY) != 0
+		state_of_sleep(record->flags)
 	};
 }
 
@@ -195,6 +202,47 @@ static void keep_sample(struct walk *walk, uint32_t step, const struct sched_rec
 static uint32_t flags_after(const struct timelines *timelines, uint32_t moment)
 {
 	return moment == NO_ENTRY ? 0 : entry_of(timelines, moment)->record.flags;
+}
+
+/* Whether the thread was woken at `woken`, and `start` gave it a CPU as soon as could be. */
+static bool is_prompt_start(const struct timelines *timelines, const struct entry *start,
+			    uint32_t woken)
+{
+	if (woken == NO_ENTRY || start->record.kind != SCHED_SWITCH)
+		return false;
+
+	const struct entry *wake = entry_of(timelines, woken);
+	const struct entry *switched = start->earlier_switch == NO_ENTRY
+					       ? NULL
+					       : &timelines->entries[start->earlier_switch];
+	int64_t limit_ns = start->record.current.tid ? PREEMPTION_NS : IDLE_EXIT_NS;
+
+	return wake->record.kind == SCHED_WAKE &&
+	       wake->record.time_ns >= start->record.time_ns - limit_ns &&
+	       wake->record.time_ns >= timelines->thinned_until_ns &&
+	       (!switched || (switched < wake && !switched->is_next_switch_lost));
+}
+
+static void follow_ready(struct walk *walk, int64_t from_ns, uint32_t step,
+			 const struct entry *entry, uint32_t earlier)
+{
+	const struct timelines *timelines = walk->timelines;
+	const struct path_step *steps = walk->reply->steps;
+	const struct sched_record *record = &entry->record;
+
+	if (flags_after(timelines, earlier) & SCHED_THROTTLED) {
+		give(walk, from_ns, step, PATH_THROTTLED);
+	} else if (!is_prompt_start(timelines, entry, earlier)) {
+		give_to_holders(walk, from_ns, step,
+				record->kind == SCHED_MIGRATE ? record->from_cpu : entry->cpu,
+				entry->earlier_switch);
+	} else {
+		const struct sched_record *wake = &entry_of(timelines, earlier)->record;
+
+		/* Unless its waker waits for it, the time is left to the sleep before. */
+		if (step && has_waker(wake) && wake->current.tid == steps[steps[step].parent].tid)
+			give(walk, from_ns, step, PATH_RUNNING);
+	}
 }
 
 /* Explains the stretch that ends at the visit's moment, and moves the visit to its start. */
@@ -218,13 +266,7 @@ static void take_step(struct walk *walk, struct visit *visit)
 		give(walk, from_ns, visit->step, PATH_RUNNING);
 		break;
 	case ACTIVITY_READY:
-		if (flags_after(timelines, earlier) & SCHED_THROTTLED)
-			give(walk, from_ns, visit->step, PATH_THROTTLED);
-		else
-			give_to_holders(walk, from_ns, visit->step,
-					record->kind == SCHED_MIGRATE ? record->from_cpu
-								      : entry->cpu,
-					entry->earlier_switch);
+		follow_ready(walk, from_ns, visit->step, entry, earlier);
 		break;
 	case ACTIVITY_ASLEEP:
 		follow_sleep(walk, from_ns, visit->step, moment, flags_after(timelines, earlier));

@@ -165,7 +165,7 @@ static void put_samples(const struct writer *writer, const struct libraries *lib
 	const char *names[PATH_SAMPLE_LIMIT] = { 0 }; /* NULL once counted */
 
 	for (uint32_t i = 0; i < reply->sample_count; i++)
-		names[i] = reply->samples[i].is_reclaim
+		names[i] = reply->samples[i].state != PATH_RUNNING
 				   ? ""
 				   : libraries_name(libraries, reply->samples[i].page);
 	for (uint32_t i = 0; i < reply->sample_count; i++) {
@@ -176,7 +176,7 @@ static void put_samples(const struct writer *writer, const struct libraries *lib
 			continue;
 		for (uint32_t j = i + 1; j < reply->sample_count; j++) {
 			if (names[j] && reply->samples[j].step == sample->step &&
-			    reply->samples[j].is_reclaim == sample->is_reclaim &&
+			    reply->samples[j].state == sample->state &&
 			    strcmp(names[j], names[i]) == 0) {
 				names[j] = NULL;
 				count++;
@@ -188,7 +188,7 @@ static void put_samples(const struct writer *writer, const struct libraries *lib
 					 .time_ns = writer->query->end_ns,
 					 .pid = writer->query->pid,
 					 .path_samples = { writer->places[sample->step] - 1, count,
-							   sample->is_reclaim, names[i] } });
+							   sample->state, names[i] } });
 	}
 }
 

@@ -32,7 +32,16 @@ static void play(int count, int64_t length_us)
 			  (struct event){ .kind = EVENT_FRAME, .frame_ns = US(length_us) });
 }
 
-static void play_path(const struct stretch *path, const char *library)
+/* Of the main thread's ten samples, `count` are in this state and the rest in the library. */
+struct samples {
+	const char *library;
+	enum path_state state;
+	uint32_t count;
+};
+
+#define IN(library) (&(const struct samples){ library, PATH_RUNNING, 0 })
+
+static void play_path(const struct stretch *path, const struct samples *samples)
 {
 	static const char *const threads[] = { "Main", "Loader", "dxvk-shader-h", "wineserver" };
 	int64_t length_us = 0, at_us = now_us;
@@ -51,10 +60,16 @@ static void play_path(const struct stretch *path, const char *library)
 			  (struct event){ .kind = EVENT_PATH_SLICE,
 					  .path_slice = { STORY_START_NS + US(at_us), US(each->us),
 							  each->step, each->state } });
-	if (library)
+	if (samples) {
 		story_put(account, now_us + length_us, game,
 			  (struct event){ .kind = EVENT_PATH_SAMPLES,
-					  .path_samples = { MAIN, 10, false, library } });
+					  .path_samples = { MAIN, 10 - samples->count, PATH_RUNNING,
+							    samples->library } });
+		story_put(account, now_us + length_us, game,
+			  (struct event){
+				  .kind = EVENT_PATH_SAMPLES,
+				  .path_samples = { MAIN, samples->count, samples->state, "" } });
+	}
 	play(1, length_us);
 }
 
@@ -67,12 +82,13 @@ static int64_t count_and_end(void)
 }
 
 /* After usual frames of 6 ms of work and a wait for a 60 Hz display. */
-static void assert_explained(const struct stretch *path, const char *library, const char *summary)
+static void assert_explained(const struct stretch *path, const struct samples *samples,
+			     const char *summary)
 {
 	begin();
 	for (int i = 0; i < 20; i++)
 		play_path(PATH({ MAIN, PATH_RUNNING, 6000 }, { MAIN, PATH_DISPLAY, 10667 }), NULL);
-	play_path(path, library);
+	play_path(path, samples);
 
 	const struct snapshot *total = story_total(account);
 	int64_t sum_ns = 0;
@@ -119,9 +135,9 @@ TEST(each_cause_is_worded_with_its_culprit)
 			 "68 ms reading from disk, in Loader");
 	assert_explained(PATH(work, { COMPILER, PATH_RUNNING, 63000 }), NULL,
 			 "63 ms compiling shaders (dxvk-shader-h)");
-	assert_explained(PATH({ MAIN, PATH_RUNNING, 70000 }), "libLLVM-15.so.1",
+	assert_explained(PATH({ MAIN, PATH_RUNNING, 70000 }), IN("libLLVM-15.so.1"),
 			 "70 ms compiling shaders (libLLVM-15.so.1)");
-	assert_explained(PATH({ MAIN, PATH_RUNNING, 70000 }), "physics.dll",
+	assert_explained(PATH({ MAIN, PATH_RUNNING, 70000 }), IN("physics.dll"),
 			 "70 ms on the CPU, in Main (physics.dll)");
 	assert_explained(PATH(work, { STRANGER, PATH_PREEMPTED, 30000 }), NULL,
 			 "30 ms with no CPU, behind wineserver");
@@ -133,6 +149,22 @@ TEST(each_cause_is_worded_with_its_culprit)
 			 "30 ms asleep on a timer, in Main");
 	assert_explained(PATH(work, { MAIN, PATH_POLLING, 30000 }), NULL,
 			 "30 ms unexplained: polling between sleeps, for something unseen");
+}
+
+TEST(the_kernels_work_on_a_wait_counts_with_that_wait)
+{
+	assert_explained(PATH({ MAIN, PATH_RUNNING, 50000 }, { MAIN, PATH_IO_WAIT, 20000 }),
+			 &(struct samples){ "unzip.dll", PATH_IO_WAIT, 8 },
+			 "60 ms reading from disk, in Main");
+	assert_explained(PATH({ MAIN, PATH_RUNNING, 50000 }, { MAIN, PATH_IO_WAIT, 20000 }),
+			 &(struct samples){ "unzip.dll", PATH_IO_WAIT, 1 },
+			 "45 ms on the CPU, in Main (unzip.dll)");
+	assert_explained(PATH({ MAIN, PATH_RUNNING, 50000 }),
+			 &(struct samples){ "", PATH_WRITE_WAIT, 8 },
+			 "40 ms writing to disk, in Main");
+	assert_explained(PATH({ MAIN, PATH_RUNNING, 50000 }),
+			 &(struct samples){ "", PATH_MEMORY_WAIT, 8 },
+			 "40 ms short of memory, in Main");
 }
 
 TEST(work_that_just_misses_the_refresh_is_the_cause_and_not_the_wait_after_it)
@@ -212,6 +244,7 @@ int main(void)
 		cmocka_unit_test(a_hitch_is_both_much_longer_and_longer_by_the_stall_threshold),
 		cmocka_unit_test(a_lasting_change_of_rate_is_a_few_hitches_at_most),
 		cmocka_unit_test(each_cause_is_worded_with_its_culprit),
+		cmocka_unit_test(the_kernels_work_on_a_wait_counts_with_that_wait),
 		cmocka_unit_test(
 			work_that_just_misses_the_refresh_is_the_cause_and_not_the_wait_after_it),
 		cmocka_unit_test(a_refresh_that_late_gpu_work_missed_is_not_the_displays_fault),
