@@ -129,7 +129,7 @@ test_too_few_descriptors_are_named_and_never_cost_only_some_events() {
 	until prlimit --nofile=$limit "$OVERLAY" doctor >"$WORK/doctor"; do
 		assert_says "$WORK/doctor" "Too many open files"
 		assert_says "$WORK/doctor" "sudo prlimit"
-		limit=$((limit + $(nproc)))
+		limit=$((limit + 1))
 	done
 	((limit > 8)) || fail "no limit was too low"
 	sed -n '/^Events/,/^To do/p' "$WORK/doctor" | diff "$WORK/whole" -

@@ -155,7 +155,7 @@ bool tracer_init(struct tracer *tracer, const struct capture_request *request,
 		return fail(reply, CAPTURE_PERF_FAILED, refusal);
 	add_calls(tracer, request, reply);
 	/* Otherwise the caller's limit would choose which events are missing. */
-	if (tracer->lacks_descriptors)
+	if (tracer->lacks_descriptors || reply->scheduler_error == EMFILE)
 		return fail(reply, CAPTURE_PERF_FAILED, EMFILE);
 	if (!capture_has_gpu_events(reply) && reply->presents_error && reply->scheduler_error)
 		return fail(reply, CAPTURE_NO_GPU_EVENTS, 0);

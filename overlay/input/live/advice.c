@@ -232,6 +232,8 @@ const char *capture_advise_on_bpf(const struct capture_access *access,
 	switch (error) {
 	case ENODEV:
 		return "No DRM driver is loaded, so nothing can wait on a sync object.";
+	case EMFILE:
+		return "Too many files are open to load the BPF program: raise \"ulimit -n\".";
 	case ENOSYS:
 		return "This kernel has no BTF: use one built with CONFIG_DEBUG_INFO_BTF.";
 	case ESRCH:
