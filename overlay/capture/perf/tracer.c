@@ -118,9 +118,13 @@ static void add_calls(struct tracer *tracer, const struct capture_request *reque
 	/* Its samples are small, and one that is a quarter full is drained at once. */
 	calls_init(&tracer->calls, request,
 		   request->ring_kib ? tracer->rings[0]->reader.size : CALL_RING_SIZE, reply);
-	tracer->lacks_descriptors |= reply->fentry_error == EMFILE ||
-				     reply->syscalls_error == EMFILE ||
-				     reply->presents_error == EMFILE;
+}
+
+static bool ran_out_of_descriptors(const struct tracer *tracer, const struct capture_reply *reply)
+{
+	return tracer->lacks_descriptors || reply->fentry_error == EMFILE ||
+	       reply->syscalls_error == EMFILE || reply->presents_error == EMFILE ||
+	       reply->scheduler_error == EMFILE;
 }
 
 static bool read_formats(struct tracer *tracer, const char *path, struct capture_reply *reply)
@@ -155,7 +159,7 @@ bool tracer_init(struct tracer *tracer, const struct capture_request *request,
 		return fail(reply, CAPTURE_PERF_FAILED, refusal);
 	add_calls(tracer, request, reply);
 	/* Otherwise the caller's limit would choose which events are missing. */
-	if (tracer->lacks_descriptors || reply->scheduler_error == EMFILE)
+	if (ran_out_of_descriptors(tracer, reply))
 		return fail(reply, CAPTURE_PERF_FAILED, EMFILE);
 	if (!capture_has_gpu_events(reply) && reply->presents_error && reply->scheduler_error)
 		return fail(reply, CAPTURE_NO_GPU_EVENTS, 0);
