@@ -278,8 +278,8 @@ struct event {
 			uint32_t step, state; /* enum path_state */
 		} path_slice;
 		struct {
-			uint32_t step, count;
-			uint32_t state; /* PATH_RUNNING, or the wait that the kernel worked on */
+			uint32_t step, count, is_reclaim;
+			uint32_t io_state; /* PATH_IO_WAIT or PATH_WRITE_WAIT during I/O; else 0 */
 			const char *library; /* without its folder; "" where unknown */
 		} path_samples;
 	};

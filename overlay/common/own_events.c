@@ -130,7 +130,8 @@ static const struct own_event table[] = {
 	  { { "pid", OWN_S32, AT(pid) },
 	    { "step", OWN_U32, AT(path_samples.step) },
 	    { "count", OWN_U32, AT(path_samples.count) },
-	    { "state", OWN_U32, AT(path_samples.state) },
+	    { "reclaim", OWN_U32, AT(path_samples.is_reclaim) },
+	    { "io_state", OWN_U32, AT(path_samples.io_state) },
 	    { "library", OWN_STRING, AT(path_samples.library) } } },
 	{ "enabled", { .kind = EVENT_ENABLED }, { { "flags", OWN_U32, AT(enabled) } } },
 };

@@ -74,6 +74,11 @@ test_a_recording_of_the_first_release_still_opens() {
 	assert_contains "$WORK/panel" Racer.exe
 }
 
+test_a_stored_recording_keeps_the_causes_of_its_hitches() {
+	"$OVERLAY" report --json tests/data/recordings/memory-hitches.perf.data >"$WORK/report"
+	assert_json "$WORK/report" '[.hitches[].cause] == ["memory", "memory", "cpu", "cpu"]'
+}
+
 test_a_config_file_of_the_first_release_still_opens() {
 	"$OVERLAY" replay "$RELEASE/recording.perf.data" --config "$RELEASE/config" --speed 100 \
 		--output-dir "$WORK" --json >"$WORK/lines" 2>"$WORK/err"

@@ -52,11 +52,11 @@ static void put_samples(struct path *path, const struct event *event)
 
 	text_clean(name, sizeof(name), event->path_samples.library);
 	step->samples += count;
-	if (event->path_samples.state == PATH_MEMORY_WAIT) {
+	if (event->path_samples.is_reclaim) {
 		step->reclaim_samples += count;
-	} else if (event->path_samples.state == PATH_IO_WAIT) {
+	} else if (event->path_samples.io_state == PATH_IO_WAIT) {
 		step->read_samples += count;
-	} else if (event->path_samples.state == PATH_WRITE_WAIT) {
+	} else if (event->path_samples.io_state == PATH_WRITE_WAIT) {
 		step->write_samples += count;
 	} else if (is_compiler_library(name)) {
 		step->compiler_samples += count;

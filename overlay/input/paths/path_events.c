@@ -170,6 +170,7 @@ static void put_samples(const struct writer *writer, const struct libraries *lib
 				   : libraries_name(libraries, reply->samples[i].page);
 	for (uint32_t i = 0; i < reply->sample_count; i++) {
 		const struct path_sample *sample = &reply->samples[i];
+		bool is_reclaim = sample->state == PATH_MEMORY_WAIT;
 		uint32_t count = 1;
 
 		if (!names[i] || !writer->places[sample->step])
@@ -182,13 +183,14 @@ static void put_samples(const struct writer *writer, const struct libraries *lib
 				count++;
 			}
 		}
-		own_event_put(
-			&writer->sink,
-			&(struct event){ .kind = EVENT_PATH_SAMPLES,
-					 .time_ns = writer->query->end_ns,
-					 .pid = writer->query->pid,
-					 .path_samples = { writer->places[sample->step] - 1, count,
-							   sample->state, names[i] } });
+		own_event_put(&writer->sink,
+			      &(struct event){ .kind = EVENT_PATH_SAMPLES,
+					       .time_ns = writer->query->end_ns,
+					       .pid = writer->query->pid,
+					       .path_samples = { writer->places[sample->step] - 1,
+								 count, is_reclaim,
+								 is_reclaim ? 0 : sample->state,
+								 names[i] } });
 	}
 }
 

@@ -61,14 +61,17 @@ static void play_path(const struct stretch *path, const struct samples *samples)
 					  .path_slice = { STORY_START_NS + US(at_us), US(each->us),
 							  each->step, each->state } });
 	if (samples) {
+		bool is_reclaim = samples->state == PATH_MEMORY_WAIT;
+
 		story_put(account, now_us + length_us, game,
 			  (struct event){ .kind = EVENT_PATH_SAMPLES,
-					  .path_samples = { MAIN, 10 - samples->count, PATH_RUNNING,
+					  .path_samples = { MAIN, 10 - samples->count, false, 0,
 							    samples->library } });
-		story_put(account, now_us + length_us, game,
-			  (struct event){
-				  .kind = EVENT_PATH_SAMPLES,
-				  .path_samples = { MAIN, samples->count, samples->state, "" } });
+		story_put(
+			account, now_us + length_us, game,
+			(struct event){ .kind = EVENT_PATH_SAMPLES,
+					.path_samples = { MAIN, samples->count, is_reclaim,
+							  is_reclaim ? 0 : samples->state, "" } });
 	}
 	play(1, length_us);
 }
