@@ -11,7 +11,6 @@
 #include <linux/dma-buf.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,7 +58,9 @@ struct vgem_signal {
 #define VGEM_FENCE_SIGNAL DRM_IOW(DRM_COMMAND_BASE + 2, struct vgem_signal)
 
 static int gpu, vgem, waiter_cpu;
-static _Atomic int64_t wait_count, wait_total_ns, poll_count;
+static int64_t wait_count, wait_total_ns, poll_count;
+/* Not atomics: on 32 bits those are cmpxchg8b, whose flags QEMU gets wrong before 8.0. */
+static pthread_mutex_t counts_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_barrier_t barrier;
 
 static void require(bool is_good, const char *what)
@@ -95,13 +96,20 @@ static uint32_t create_syncobj(uint32_t flags)
 	return create.handle;
 }
 
+static void add_to(int64_t *count, int64_t amount)
+{
+	pthread_mutex_lock(&counts_lock);
+	*count += amount;
+	pthread_mutex_unlock(&counts_lock);
+}
+
 static void timed_ioctl(int fd, unsigned long command, void *argument, int expected_error)
 {
 	int64_t start_ns = monotonic_ns();
 	int error = ioctl(fd, command, argument) == 0 ? 0 : errno;
 
-	wait_total_ns += monotonic_ns() - start_ns;
-	wait_count++;
+	add_to(&wait_total_ns, monotonic_ns() - start_ns);
+	add_to(&wait_count, 1);
 	require(error == expected_error, "a wait");
 }
 
@@ -193,7 +201,7 @@ static void poll_signalled(uint32_t handle)
 	struct wait_arguments wait = { .handles = (uintptr_t)&handle, .count = 1 };
 
 	require(ioctl(gpu, DRM_CALL(0xc3, sizeof(wait)), &wait) == 0, "a poll");
-	poll_count++;
+	add_to(&poll_count, 1);
 }
 
 static void make_other_calls(void)
