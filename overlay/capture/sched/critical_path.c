@@ -215,12 +215,14 @@ static bool is_prompt_start(const struct timelines *timelines, const struct entr
 	const struct entry *switched = start->earlier_switch == NO_ENTRY
 					       ? NULL
 					       : &timelines->entries[start->earlier_switch];
-	int64_t limit_ns = start->record.current.tid ? PREEMPTION_NS : IDLE_EXIT_NS;
+	bool is_next = !switched || switched < wake;
+	int64_t limit_ns = is_next && !start->record.current.tid ? IDLE_EXIT_NS : PREEMPTION_NS;
 
-	return wake->record.kind == SCHED_WAKE &&
+	/* A busy CPU goes on switching while a wake-up from another is still on its way. */
+	return wake->record.kind == SCHED_WAKE && (is_next || wake->cpu != start->cpu) &&
 	       wake->record.time_ns >= start->record.time_ns - limit_ns &&
 	       wake->record.time_ns >= timelines->thinned_until_ns &&
-	       (!switched || (switched < wake && !switched->is_next_switch_lost));
+	       !(switched && switched->is_next_switch_lost);
 }
 
 static void follow_ready(struct walk *walk, int64_t from_ns, uint32_t step,
