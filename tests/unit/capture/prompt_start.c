@@ -1,47 +1,37 @@
 /* Whether the time from a wake-up to the start is a lack of CPU, when that CPU switches between. */
-#include "overlay/capture/sched/path_finder.h"
+#include "tests/support/sched_script.h"
 #include "tests/support/unit.h"
 
-enum { GAME = 100, SERVER = 200, FIRST = 300, SECOND = 400, CPU_COUNT = 2, RING_SIZE = 8 };
+enum { GAME = 100, SERVER = 200, FIRST = 300, SECOND = 400 };
 
-static struct sched_record records[CPU_COUNT * RING_SIZE];
-static struct sched_cpu cpus[CPU_COUNT];
+static struct sched_script script;
 
 static void put(int64_t us, size_t cpu, enum sched_kind kind, int32_t current, int32_t other,
 		uint16_t flags)
 {
-	records[cpu * RING_SIZE + cpus[cpu].head++] =
-		(struct sched_record){ .time_ns = NS_PER_S + us * NS_PER_US,
-				       .current = { current, current },
-				       .other = { other, other },
-				       .kind = kind,
-				       .flags = flags | SCHED_CALLERS };
+	sched_script_put(&script, us, cpu,
+			 (struct sched_record){ .current = { current, current },
+						.other = { other, other },
+						.kind = kind,
+						.flags = flags });
 }
 
 /* The game is woken at 1 ms. Its CPU goes to `between` 5 us later, and to it after `delay_us`. */
 static int64_t us_without_cpu(size_t waking_cpu, int32_t between, int64_t delay_us)
 {
-	static struct path_reply reply;
-	struct sched_rings rings = { records, cpus, CPU_COUNT, RING_SIZE, 0 };
 	int32_t holder = waking_cpu ? FIRST : SERVER;
-	struct path_finder finder;
-	int64_t ns = 0;
 
-	cpus[0].head = cpus[1].head = 0;
+	script = (struct sched_script){ 0 };
 	put(100, 0, SCHED_SWITCH, GAME, holder, SCHED_ASLEEP);
 	put(1000, waking_cpu, SCHED_WAKE, SERVER, GAME, SCHED_ASLEEP);
 	put(1005, 0, SCHED_SWITCH, holder, between, SCHED_ASLEEP);
 	put(1000 + delay_us, 0, SCHED_SWITCH, between, GAME, 0);
-	path_finder_init(&finder, &rings, ARRAY_LENGTH(records));
-	path_finder_answer(&finder,
-			   &(struct path_query){ .start_ns = NS_PER_S,
-						 .end_ns = NS_PER_S + 2 * NS_PER_MS,
-						 .pid = GAME,
-						 .tid = GAME },
-			   2 * NS_PER_S, &reply);
-	path_finder_finish(&finder);
-	for (uint32_t i = 0; i < reply.slice_count; i++) {
-		const struct path_slice *slice = &reply.slices[i];
+
+	const struct path_reply *reply = sched_script_path(&script, GAME, 2000);
+	int64_t ns = 0;
+
+	for (uint32_t i = 0; i < reply->slice_count; i++) {
+		const struct path_slice *slice = &reply->slices[i];
 
 		if (slice->state == PATH_READY || slice->state == PATH_PREEMPTED)
 			ns += slice->duration_ns;

@@ -1,8 +1,8 @@
 /* Which of a thread's timed sleeps belong to its wait for another thread. */
-#include "overlay/capture/sched/path_finder.h"
+#include "tests/support/sched_script.h"
 #include "tests/support/unit.h"
 
-enum { GAME = 100, WORKER, BYSTANDER, RING_SIZE = 64 };
+enum { GAME = 100, WORKER, BYSTANDER };
 
 /* The game sleeps a few times for 4 ms while the worker runs, and then until the worker wakes it.
  */
@@ -12,18 +12,17 @@ struct scene {
 	bool wakes_another;
 };
 
-static struct sched_record records[RING_SIZE];
-static struct sched_cpu cpu;
-static int64_t now_ns;
+static struct sched_script script;
+static int64_t now_us;
 
 static void after(int64_t us, enum sched_kind kind, int32_t current, int32_t other, uint16_t flags)
 {
-	now_ns += us * NS_PER_US;
-	records[cpu.head++] = (struct sched_record){ .time_ns = now_ns,
-						     .current = { GAME, current },
-						     .other = { GAME, other },
-						     .kind = kind,
-						     .flags = flags | SCHED_CALLERS };
+	now_us += us;
+	sched_script_put(&script, now_us, 0,
+			 (struct sched_record){ .current = { GAME, current },
+						.other = { GAME, other },
+						.kind = kind,
+						.flags = flags });
 }
 
 static void play(struct scene scene)
@@ -45,25 +44,17 @@ static void play(struct scene scene)
 
 static int64_t ms_in(enum path_state state, struct scene scene)
 {
-	static struct path_reply reply;
-	struct sched_rings rings = { records, &cpu, 1, RING_SIZE, 0 };
-	struct path_finder finder;
+	script = (struct sched_script){ 0 };
+	now_us = 0;
+	play(scene);
+
+	const struct path_reply *reply = sched_script_path(&script, GAME, now_us);
 	int64_t ns = 0;
 
-	cpu.head = 0;
-	now_ns = NS_PER_S;
-	play(scene);
-	path_finder_init(&finder, &rings, RING_SIZE);
-	path_finder_answer(
-		&finder,
-		&(struct path_query){
-			.start_ns = NS_PER_S, .end_ns = now_ns, .pid = GAME, .tid = GAME },
-		2 * now_ns, &reply);
-	path_finder_finish(&finder);
-	for (uint32_t i = 0; i < reply.slice_count; i++) {
-		assert_true(reply.slices[i].state < PATH_INTERRUPT ||
-			    reply.slices[i].state == state);
-		ns += reply.slices[i].state == state ? reply.slices[i].duration_ns : 0;
+	for (uint32_t i = 0; i < reply->slice_count; i++) {
+		assert_true(reply->slices[i].state < PATH_INTERRUPT ||
+			    reply->slices[i].state == state);
+		ns += reply->slices[i].state == state ? reply->slices[i].duration_ns : 0;
 	}
 	return ns / NS_PER_MS;
 }
