@@ -40,7 +40,7 @@ struct evidence {
 	const struct client_figures *game;
 	const struct gpu_figures *gpu; /* that it renders on, or NULL */
 	int64_t load;
-	bool is_full, is_steady, has_budget;
+	bool is_full, is_steady, has_budget, was_short_of_cpu;
 	int64_t shares[CAUSE_COUNT]; /* of a usual frame; all 0 without a budget */
 };
 
@@ -70,6 +70,7 @@ static struct evidence evidence_of(const struct verdict_state *state,
 		.is_steady = is_within_percent(game->frame_mean_ns, state->frame_mean_ns,
 					       STEADY_PERCENT),
 		.has_budget = can_trust_budget(game),
+		.was_short_of_cpu = state->candidate.limit == LIMIT_PREEMPTED,
 	};
 
 	found.is_full =
@@ -167,6 +168,9 @@ static enum frame_limit limit_in_budget(const struct evidence *found)
 		return LIMIT_DISPLAY;
 	if (may_be_spinning(found) || running + shares[CAUSE_PREEMPTED] < CPU_BOUND_SHARE)
 		return LIMIT_UNKNOWN;
+	/* Beside one busy rival the two are about equal, and a verdict that flips never settles. */
+	if (found->was_short_of_cpu)
+		running = running * 2 / 3;
 	return running >= shares[CAUSE_PREEMPTED] ? LIMIT_CPU : LIMIT_PREEMPTED;
 }
 

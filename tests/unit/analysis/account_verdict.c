@@ -383,6 +383,30 @@ TEST(the_frame_budget_names_the_limit_unless_the_load_speaks_against_it)
 	play_on(NULL, (struct scene){ 0 });
 }
 
+TEST(a_game_that_gets_about_half_of_a_cpu_has_a_verdict_that_stays)
+{
+	struct player player = begin();
+	struct scene scene = { .frame_us = 16667, .load_percent = 40 };
+
+	for (int i = 0; i < 40; i++) {
+		int64_t running_percent = i % 2 ? 57 : 40;
+
+		scene.path[0].state = PATH_RUNNING;
+		scene.path[0].percent = running_percent;
+		scene.path[1].state = PATH_READY;
+		scene.path[1].percent = 100 - running_percent;
+
+		const struct snapshot *interval = play(&player, scene, 1);
+
+		if (i >= 10)
+			assert_int_equal(interval->verdict.limit, LIMIT_PREEMPTED);
+	}
+	scene.path[0].percent = 65;
+	scene.path[1].percent = 35;
+	assert_int_equal(play(&player, scene, 20)->verdict.limit, LIMIT_CPU);
+	story_end(player.account);
+}
+
 TEST(a_game_that_waits_for_the_gpu_only_through_futexes_is_gpu_bound)
 {
 	struct scene scene = { .load_percent = NO_GAUGE,
@@ -491,6 +515,7 @@ int main(void)
 		cmocka_unit_test(the_refresh_rate_is_the_mode_of_the_games_own_output),
 		cmocka_unit_test(
 			the_frame_budget_names_the_limit_unless_the_load_speaks_against_it),
+		cmocka_unit_test(a_game_that_gets_about_half_of_a_cpu_has_a_verdict_that_stays),
 		cmocka_unit_test(a_game_that_waits_for_the_gpu_only_through_futexes_is_gpu_bound),
 		cmocka_unit_test(sleeps_at_an_uneven_rate_are_no_frame_limiter),
 		cmocka_unit_test(a_verdict_that_no_longer_holds_goes_though_no_other_settles),
