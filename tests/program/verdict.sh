@@ -39,12 +39,14 @@ test_a_game_that_sleeps_between_frames_is_held_by_a_limiter() {
 	stop_overlay
 }
 
-# Beside other tests it may well get less than half of a CPU.
+# Beside other tests it may well get less than half of a CPU. Each frame also waits for the X
+# server, so the slowest renderer and a server that never queues for a CPU keep that share small.
 test_software_rendering_is_limited_by_the_cpu() {
 	need_kernel
 	need_programs glxgears
-	start_x 64x64
-	start env LP_NUM_THREADS=0 LIBGL_ALWAYS_SOFTWARE=1 glxgears -samples 4 -geometry 64x64 >/dev/null
+	start_x 300x300
+	renice -n -20 "$X_PID" || true
+	start env GALLIUM_DRIVER=softpipe LIBGL_ALWAYS_SOFTWARE=1 glxgears >/dev/null
 	start_overlay --interval 500 --pid "$STARTED"
 	wait_until some_line '.headline | .limit == "preempted" or [.limit, .thread] == ["cpu", "glxgears"]'
 	stop_overlay
