@@ -47,6 +47,8 @@ play() {
 
 # Of every client. A job may be 10 us longer, and be queued 50 us longer, for the way between an
 # event and the ring. A wait for a free buffer is one for the GPU if the game's jobs are behind.
+# A client times a wait from outside the call, which adds 10 us, and counts a poll's 10 us too.
+# The compositor waits just once, so one interrupt there can be most of its total.
 assert_figures_match() {
 	jq --slurpfile truth "$WORK/truth" -c 'def near($true; $slack): . - $true | fabs <= 0.02 * $true + $slack;
 		(select(.lost_events > 0 or .late_events > 0) | {lost_events, late_events}),
@@ -57,7 +59,9 @@ assert_figures_match() {
 			(.frames // 0) == ($own.frames // 0) and
 			(.running_mean_ns | near($own.running_ns / $own.requests; 1e4)) and
 			(.queued_mean_ns | near($own.queued_ns / $own.requests; 5e4)) and
-			($own.display_waits > 0 or (.wait_total_ns | near($own.wait_total_ns; 1e4 * $own.waits))) | not) |
+			((1e4 * ($own.waits + .polls)) as $slack | $own.display_waits > 0 or
+				if $own.waits == 1 then .wait_total_ns <= $own.wait_total_ns
+				else .wait_total_ns | near($own.wait_total_ns; $slack) end) | not) |
 		{name, requests, waits, polls, waits_discarded, waits_open, wait_total_ns, frames,
 			running_mean_ns, queued_mean_ns, truth: ($own | del(.long_frames))})' \
 		"$WORK/summary" >"$WORK/wrong"
