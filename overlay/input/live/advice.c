@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define SET(member, ...) snprintf(advice->member, sizeof(advice->member), __VA_ARGS__)
+/* The capture program lifts its soft limit by itself, so only the hard one can be in the way. */
+#define RAISE_FILE_LIMIT "sudo prlimit --pid $$ --nofile=65536"
 
 struct shell_word {
 	char text[400];
@@ -170,7 +172,7 @@ static void advise_on_perf(struct capture_advice *advice, int error)
 	if (error == EMFILE) {
 		SET(remedy, "Each event takes a descriptor on each CPU. Raise the hard limit on "
 			    "open files in this shell:");
-		SET(command, "sudo prlimit --pid $$ --nofile=65536");
+		SET(command, RAISE_FILE_LIMIT);
 	} else {
 		SET(remedy, "It needs a kernel built with CONFIG_PERF_EVENTS and "
 			    "CONFIG_EVENT_TRACING, and no seccomp filter in the way.");
@@ -233,7 +235,8 @@ const char *capture_advise_on_bpf(const struct capture_access *access,
 	case ENODEV:
 		return "No DRM driver is loaded, so nothing can wait on a sync object.";
 	case EMFILE:
-		return "Too many files are open to load the BPF program: raise \"ulimit -n\".";
+		return "Too many files are open to load the BPF program: run \"" RAISE_FILE_LIMIT
+		       "\".";
 	case ENOSYS:
 		return "This kernel has no BTF: use one built with CONFIG_DEBUG_INFO_BTF.";
 	case ESRCH:

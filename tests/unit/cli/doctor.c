@@ -91,6 +91,8 @@ TEST(each_reason_for_doing_without_fentry_is_explained)
 	assert_says("has no BTF: use one built with CONFIG_DEBUG_INFO_BTF.");
 	findings.reply.fentry_error = ESRCH;
 	assert_says("CONFIG_DEBUG_INFO_BTF_MODULES");
+	findings.reply.fentry_error = EMFILE;
+	assert_says("sudo prlimit --pid $$ --nofile=65536");
 	findings.reply.fentry_error = EPERM;
 	assert_says("the whole grant: cap_bpf,");
 	findings.reply.rights = RIGHT_SYS_ADMIN;
