@@ -32,6 +32,8 @@ start_shell() {
 	# dash leaves the terminal's modes alone, so whatever is restored was restored by us.
 	terminal new-session -d -x 100 -y 40 -c "$WORK" "env PS1=READY dash -i"
 	at_end terminal kill-server
+	# A hang-up brings a SIGCONT, which can leave LeakSanitizer spinning for ever: see end_process.
+	at_end pkill -KILL --session "$(terminal display-message -p '#{pane_pid}')"
 	wait_until shows READY
 	type_line "stty -g >modes-before"
 }
